@@ -20,23 +20,20 @@ COMPILE_FLAGS = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -iquote src -pth
 	-ffunction-sections -fdata-sections $(shell $(PKG_CONFIG) --cflags $(LIBRARIES)) $(call GPGME,--cflags)
 LINK_FLAGS = -pthread $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) $(call GPGME,--libs) -ldl
 
-# Code in a directory named adapter is compiled into adapters alone; the rest of the guard into
-# both. Those files, and all that are not C, are built into urpack as they are.
-SOURCES := $(sort $(shell find src -mindepth 2 -name '*.c' ! -path '*/adapter/*' \
-	! -path 'src/node/*'))
+# src/adapter is compiled into each adapter, so urpack carries it as text, like all that is not C.
+# Only src/adapter/fit is compiled into urpack too.
+SOURCES := $(sort $(shell find src/adapter/fit src/lib src/node/*/ src/urpack/*/ -name '*.c'))
 ASSETS := LICENSE manifests/manifest.json docs/oneapi-ur.1 specs/urpack.bash \
 	$(sort $(shell find specs src -mindepth 2 -type f \
-		'(' ! -name '*.[ch]' -o -path 'src/guard/*' -o -path '*/adapter/*' ')'))
+		'(' ! -name '*.[ch]' -o -path 'src/adapter/*' ')'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o $(BUILD)/node_binaries.o \
 	$(BUILD)/node_sources.o
 
-# oneapi-ur is made of the lower layers, less what needs librpm or libcurl. urpack carries it ready
-# made, and as sources for --toolchain conda. A sanitizer would tie it to this machine.
-NODE_FILES := manifests/manifest.json scripts/embed src/cli/commands.h $(sort \
-	$(filter-out $(addprefix src/base/,digest_rpm.c download.c transfer.c), \
-	$(shell find $(wildcard $(addprefix src/,base model host guard oneapi backend flags doctor node)) \
-		-type f ! -path '*/adapter/*' ! -path '*/recipe/*')) \
-	$(wildcard $(addprefix src/cli/,command_line.* dispatch.* doctor* flags*)))
+# oneapi-ur is made of src/node and src/lib, less what needs librpm, libarchive or libcurl. urpack
+# carries it ready made, and as sources for --toolchain conda. A sanitizer would tie it to this machine.
+NODE_FILES := manifests/manifest.json scripts/embed $(sort \
+	$(filter-out src/lib/archive/% $(addprefix src/lib/base/,digest_rpm.c download.c transfer.c), \
+	$(shell find src/adapter/fit src/lib src/node -type f ! -path '*/recipe/*')))
 NODE_CFLAGS := $(filter-out -fsanitize% -fno-sanitize%,$(CFLAGS))
 NODE_BUILD := $(BUILD)$(if $(filter -fsanitize%,$(CFLAGS)),/plain)
 NODE_OBJECTS := $(patsubst %.c,$(NODE_BUILD)/%.o,$(filter %.c,$(NODE_FILES))) $(BUILD)/node_assets.o
@@ -45,7 +42,7 @@ NODE_BINARIES := $(BUILD)/node/bin/oneapi-ur $(BUILD)/node/lib/oneapi-ur/libjans
 # $(call STEP,WORD) announces a command in one short line. V=1 shows the command itself.
 STEP = $(if $(filter 1,$(V)),,$(if $(findstring s,$(firstword -$(MAKEFLAGS))),@,@echo '  $(1) $@';))
 
-$(BUILD)/urpack: $(BUILD)/src/main.o $(OBJECTS)
+$(BUILD)/urpack: $(BUILD)/src/urpack/main.o $(OBJECTS)
 	$(call STEP,LINK)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK_FLAGS)
 
 $(BUILD)/%.o: %.c
@@ -113,7 +110,7 @@ clean:
 	rm -rf $(BUILD)
 
 include tests/tests.mk
--include $(wildcard $(BUILD)/src/*.d $(OBJECTS:.o=.d) $(NODE_OBJECTS:.o=.d) $(BUILD)/tests/*/*.d)
+-include $(wildcard $(BUILD)/src/urpack/*.d $(OBJECTS:.o=.d) $(NODE_OBJECTS:.o=.d) $(BUILD)/tests/*/*.d)
 
 .PHONY: packages demo install clean
 .DELETE_ON_ERROR:

@@ -44,7 +44,7 @@ publishes those as signed repositories, and finds out why a GPU does not show.
 build/urpack list
 
 %files
-%license LICENSE src/pack/templates/jansson-licence
+%license LICENSE src/urpack/pack/templates/jansson-licence
 %doc README.md docs/*.md
 %{_bindir}/urpack
 %{_mandir}/man1/urpack.1*

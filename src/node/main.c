@@ -2,10 +2,10 @@
  * oneapi-ur. link.flags, beside this file, has it find its own copy of Jansson before any on
  * LD_LIBRARY_PATH: beside itself, or in /usr/lib where no /proc says where it is, as in a chroot.
  */
-#include "base/program.h"
-#include "cli/commands.h"
-#include "cli/dispatch.h"
-#include "model/node_program.h"
+#include "lib/base/program.h"
+#include "lib/cli/dispatch.h"
+#include "lib/model/node_program.h"
+#include "node/cli/commands.h"
 
 const char *const program_name = NODE_PROGRAM;
 

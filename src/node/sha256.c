@@ -3,8 +3,8 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "base/digest.h"
-#include "base/text.h"
+#include "lib/base/digest.h"
+#include "lib/base/text.h"
 
 enum {
 	BLOCK = 64,

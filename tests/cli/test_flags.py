@@ -64,7 +64,7 @@ def test_icpx_compiles_with_them(env, tmp_path, cuda, arch, image):
     ],
 )
 def test_a_whole_sycl_program(env, tmp_path, cuda, arch, more, image):
-    source = TOP / "src/doctor/kernel.cpp"
+    source = TOP / "src/node/doctor/compile/kernel.cpp"
     cuda = toolkit(tmp_path / "cuda", cuda)
     images = compile_with_flags(env, arch, cuda, source, more, "-DBACKEND=ext_oneapi_cuda")
     assert images and all(each == image for each in images)

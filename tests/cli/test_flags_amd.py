@@ -44,7 +44,7 @@ def test_one_program_for_three_vendors(env, tmp_path):
 
 
 def test_icpx_takes_every_amd_target_that_we_name(env, tmp_path):
-    archs = re.findall(r'"(gfx\w+)"', (TOP / "src/backend/hip/compiler.c").read_text())
+    archs = re.findall(r'"(gfx\w+)"', (TOP / "src/lib/backend/hip/compiler.c").read_text())
     printed = urpack("flags", "--arch", ",".join(archs), "--rocm", bitcode(), env=env)
     steps = icpx("-###", "-c", *printed.stdout.split(), write(tmp_path / "app.cpp", TINY)).stderr
     assert len(archs) > 30 and "error:" not in steps

@@ -43,7 +43,7 @@ def test_man_page_and_help_name_each_format():
 
 
 def test_man_page_and_reference_name_each_key_of_a_manifest():
-    keys = set(re.findall(r'(?:MAY|MUST)\("(\w+)"', (TOP / "src/model/schema.c").read_text()))
+    keys = set(re.findall(r'(?:MAY|MUST)\("(\w+)"', (TOP / "src/lib/model/schema.c").read_text()))
     assert set(BUILT_IN) < keys
     catalogue = {"owner", "repo", "os", "arch", "filename"}
     assert keys - catalogue - set(re.findall(r"\w+", SECTIONS["MANIFEST"])) == set()

@@ -123,7 +123,7 @@ def test_it_answers_as_urpack_does(program, machine):
 
 def test_its_sha256_at_each_length_round_a_block():
     Path("main.c").write_text(
-        '#include "base/digest.h"\n'
+        '#include "lib/base/digest.h"\n'
         "int main(void) { struct pool pool = { 0 }; char data[200];\n"
         "for (int size = 0; size < 200; size++) { struct digest *digest = digest_begin(&pool);\n"
         "digest_add(digest, data, size / 3); digest_add(digest, data + size / 3, size - size / 3);\n"

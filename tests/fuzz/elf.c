@@ -2,11 +2,11 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "audit/audit.h"
-#include "base/digest.h"
-#include "guard/loader.h"
-#include "model/provenance.h"
-#include "oneapi/interface.h"
+#include "adapter/fit/loader.h"
+#include "lib/base/digest.h"
+#include "lib/model/provenance.h"
+#include "lib/oneapi/interface.h"
+#include "urpack/audit/audit.h"
 
 static void read_for_the_guard(struct pool *pool, struct bytes image)
 {

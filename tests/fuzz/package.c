@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/digest.h"
-#include "base/text.h"
-#include "container/rpm_parts.h"
-#include "repo/control.h"
-#include "repo/reader.h"
+#include "lib/archive/rpm_parts.h"
+#include "lib/base/digest.h"
+#include "lib/base/text.h"
+#include "urpack/repo/intake/control.h"
+#include "urpack/repo/intake/reader.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
-#include "base/url.h"
-#include "model/provenance.h"
-#include "model/receipt.h"
+#include "lib/base/text.h"
+#include "lib/base/url.h"
+#include "lib/model/provenance.h"
+#include "lib/model/receipt.h"
 
 static bool is_word(const char *text)
 {

@@ -1,4 +1,4 @@
-"""The parts of src/placement and specs/hooks share variables, so they are checked as whole scripts."""
+"""The parts of src/hooks and specs/hooks share variables, so they are checked as whole scripts."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-// Drives src/backend/mend_host_import.hpp with a driver that keeps CUDA's rules, and prints each
+// Drives src/adapter/mends/host_import.hpp with a driver that keeps CUDA's rules, and prints each
 // call: it declines to pin an overlap, and refuses a copy that runs out of a pinned range.
 #include <cstdio>
 #include <map>
@@ -36,7 +36,7 @@ static void unpin(ur_context_handle_t, void *at)
 }
 } // namespace urpack
 
-#include "backend/mend_host_import.hpp"
+#include "adapter/mends/host_import.hpp"
 
 static int driver_copy(unsigned long device, const char *host, size_t size)
 {

@@ -2,12 +2,12 @@
 
 #include <stdlib.h>
 
-#include "base/asset.h"
-#include "base/file.h"
-#include "base/path.h"
-#include "base/text.h"
-#include "model/manifest.h"
-#include "model/schema.h"
+#include "lib/base/asset.h"
+#include "lib/base/file.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
+#include "lib/model/manifest.h"
+#include "lib/model/schema.h"
 
 static void the_built_in_manifest_is_in_its_clean_form(void **state)
 {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/process.h"
+#include "lib/base/process.h"
 
 static struct process_result shell(struct pool *pool, const char *script, unsigned time_limit)
 {

@@ -3,10 +3,10 @@
 
 #include <stdlib.h>
 
-#include "base/file.h"
-#include "base/path.h"
-#include "base/process.h"
-#include "base/template.h"
+#include "lib/base/file.h"
+#include "lib/base/path.h"
+#include "lib/base/process.h"
+#include "lib/base/template.h"
 
 enum {
 	SEED = 20251,

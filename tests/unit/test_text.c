@@ -1,9 +1,9 @@
 #include "unit.h"
 
-#include "base/encoding.h"
-#include "base/names.h"
-#include "base/text.h"
-#include "base/url.h"
+#include "lib/base/encoding.h"
+#include "lib/base/names.h"
+#include "lib/base/text.h"
+#include "lib/base/url.h"
 
 static void versions_order_by_number(void **state)
 {

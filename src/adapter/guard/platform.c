@@ -1,0 +1,83 @@
+#include "adapter/guard/platform.h"
+
+#include <pthread.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include "adapter/guard/driver_start.h"
+#include "adapter/guard/say.h"
+
+typedef int platform_get(void *adapter, uint32_t room, void **platforms, uint32_t *count);
+typedef int platform_list_get(void **adapters, uint32_t adapter_count, uint32_t room,
+			      void **platforms, uint32_t *count);
+
+static struct {
+	void *get;
+	bool takes_list;
+	const char *empty_tables;
+	pthread_mutex_t lock;
+	bool tried, started;
+} platform = { .lock = PTHREAD_MUTEX_INITIALIZER };
+
+/* `adapter` is a list of one where the source takes a list. */
+static int ask_source(void *adapter, uint32_t room, void **platforms, uint32_t *count)
+{
+	if (platform.takes_list)
+		return ((platform_list_get *)platform.get)(adapter, 1, room, platforms, count);
+	return ((platform_get *)platform.get)(adapter, room, platforms, count);
+}
+
+static bool start_platform(void *adapter)
+{
+	char cause[512] = "";
+	enum guard_start outcome =
+		guard_backend.start ? guard_backend.start(cause, sizeof(cause)) : GUARD_STARTED;
+	uint32_t count = 0;
+	int error = outcome == GUARD_STARTED ? ask_source(adapter, 0, NULL, &count) : 0;
+	bool said = false;
+
+	if (guard_backend.release)
+		guard_backend.release();
+	if (error) {
+		snprintf(cause, sizeof(cause), "the adapter did not start (error %d)", error);
+		outcome = GUARD_FAILED;
+	}
+	if (outcome == GUARD_FAILED)
+		guard_say(&said, "%s are not available: %s", guard_backend.devices, cause);
+	else if (outcome == GUARD_STARTED && platform.empty_tables[0])
+		guard_say(&said,
+			  "%s lack the functions of %s, which this runtime lays out in an unknown "
+			  "way",
+			  guard_backend.devices, platform.empty_tables);
+	return outcome == GUARD_STARTED;
+}
+
+static int get_platforms(void *adapter, uint32_t room, void **platforms, uint32_t *count)
+{
+	pthread_mutex_lock(&platform.lock);
+	if (!platform.tried)
+		platform.started = start_platform(adapter);
+	platform.tried = true;
+	pthread_mutex_unlock(&platform.lock);
+	if (platform.started)
+		return ask_source(adapter, room, platforms, count);
+	if (count)
+		*count = 0;
+	return 0;
+}
+
+/* The loader and libsycl name one adapter at a time. */
+static int get_platforms_of_list(void **adapters, uint32_t adapter_count, uint32_t room,
+				 void **platforms, uint32_t *count)
+{
+	(void)adapter_count;
+	return get_platforms(adapters, room, platforms, count);
+}
+
+void *guard_platform_get(void *get, bool takes_list, const char *empty_tables)
+{
+	platform.get = get;
+	platform.takes_list = takes_list;
+	platform.empty_tables = empty_tables;
+	return takes_list ? (void *)get_platforms_of_list : (void *)get_platforms;
+}

@@ -1,3 +1,0 @@
-#include "guard/adapter/driver_start.h"
-
-const struct guard_backend guard_backend = { .devices = "OpenCL devices", .number = 2 };

@@ -1,9 +1,0 @@
-#pragma once
-
-#include "base/json.h"
-#include "doctor/diagnosis.h"
-
-void report_print(const struct survey *survey, const struct diagnosis *diagnosis);
-
-/* A new reference. docs/troubleshooting.md describes it. */
-json_t *report_json(const struct survey *survey, const struct diagnosis *diagnosis);

@@ -1,0 +1,25 @@
+/* SPIR-V is compiled on by whichever OpenCL or Level Zero driver runs it, so it needs no toolkit.
+ */
+#include "lib/backend/compiler.h"
+
+#include "lib/base/text.h"
+
+static const char *parse_arch(struct pool *pool, const char *word)
+{
+	(void)pool;
+	return text_equal(word, "spir64") ? word : NULL;
+}
+
+static const char *target_for(const char *arch)
+{
+	(void)arch;
+	return "spir64";
+}
+
+const struct backend_compiler opencl_compiler = {
+	.arch_example = "spir64",
+	.triple = "spir64",
+	.target_prefix = "",
+	.parse_arch = parse_arch,
+	.target_for = target_for,
+};

@@ -1,0 +1,13 @@
+/* A program that is a table of commands: from its command line to its exit status. */
+#pragma once
+
+#include "lib/cli/command_line.h"
+
+struct command_table {
+	const char *purpose; /* one sentence, for --help */
+	const struct command *const *items; /* a NULL among them is passed by */
+	size_t count;
+};
+
+/* Prints the help, the version or the error, where one of them is the result. */
+enum exit_status dispatch_main(const struct command_table *commands, char **words);

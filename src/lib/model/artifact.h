@@ -1,0 +1,68 @@
+/* An adapter that passed the audit, and all that is known of it. Nothing changes it afterwards. */
+#pragma once
+
+#include "lib/model/arch.h"
+#include "lib/model/manifest.h"
+
+/* A symbol version that a library asks of another: GLIBC_2.17 of libc.so.6. */
+struct version_need {
+	const char *library;
+	const char *version;
+};
+
+struct version_needs LIST_OF(struct version_need);
+
+/* The oldest that the adapter runs with; NULL where it asks for nothing. */
+struct floors {
+	const char *glibc; /* "2.17" */
+	const char *glibcxx; /* "3.4.21" */
+	const char *cxxabi; /* "1.3.9" */
+	const char *driver; /* NVIDIA's: "525" */
+};
+
+/* One of urpack's own corrections to upstream's source, as it went into a build. */
+struct applied_mend {
+	const char *name;
+	const char *summary; /* one line, for the changelog */
+};
+
+struct applied_mends LIST_OF(struct applied_mend);
+
+/* A user's patch, as it went into a build. */
+struct applied_patch {
+	const char *name; /* a file name, with no directory */
+	const char *sha256;
+	struct bytes content; /* for source packages */
+};
+
+struct applied_patches LIST_OF(struct applied_patch);
+
+struct artifact {
+	struct item item;
+	const struct arch *arch;
+	struct bytes library; /* the very bytes that were audited */
+	const char *sha256;
+	const char *file_name; /* "libur_adapter_cuda.so.0.12.0" */
+	const char *soname;
+	const char *build_id; /* in hex, or NULL */
+	struct names tables; /* sorted, spelt as in struct release */
+	/* Whose loader its slots fit: "intel", "open-source", or "any" where no difference is
+	 * known. */
+	const char *loader;
+	bool guarded; /* it checks the loader that opens it, and declines a misfit */
+	json_t *layout; /* { TABLE: its slots }, as the provenance records it; NULL when unknown */
+	const char *umf_soname; /* NULL when it does not use UMF */
+	struct names needed;
+	struct version_needs version_needs;
+	struct floors floors;
+
+	/* The rest is known only of a library that urpack built; otherwise it is zero. */
+	struct bytes licence;
+	struct bytes debug_symbols; /* with --debug-symbols */
+	const char *source_directory; /* the trimmed source: unified-runtime/ and maybe xpti/ */
+	struct applied_mends mends;
+	struct names mends_off; /* those that the user turned off */
+	struct applied_patches patches; /* in the order of applying */
+	json_t *source; /* { tag, commit, url, sha256, tree_sha256, pinned } */
+	json_t *toolchain; /* { kind, compiler, cmake, cuda, umf, tracing, unity } */
+};

@@ -1,0 +1,36 @@
+/* The adapters that urpack can package. */
+#pragma once
+
+#include "lib/base/error.h"
+#include "lib/base/names.h"
+
+struct backend {
+	const char *name; /* as in --backend, package names and libur_adapter_NAME.so */
+	const char *title; /* "CUDA" */
+	const char *vendor; /* as the catalogue spells it: "nvidia" */
+	const char *devices; /* "NVIDIA GPUs" */
+	/* Sonames, up to ".so", that come with the driver. A package never requires them. */
+	const char *driver_libraries[4];
+	const char *driver_symbols; /* matches the names of the driver's functions */
+
+	/* Its operations; src/lib/backend has the types. NULL where it has none of a kind. */
+	const struct backend_builder *builder; /* to build and package the adapter */
+	const struct backend_driver *driver; /* to examine a node */
+	const struct backend_compiler *compiler; /* to compile programs for its devices */
+};
+
+/* src/lib/backend/table.c defines these. */
+extern const struct backend_list {
+	const struct backend *const *items;
+	size_t count;
+} backends;
+extern const struct backend *const default_backend;
+extern const char backend_names[]; /* each name after a "|" */
+
+/* Blind to case. */
+MUST_CHECK bool backend_find(const char *name, const struct backend **backend, struct error *err);
+
+/* "libur_adapter_cuda.so.0": the one name that the loader opens. */
+const char *backend_soname(struct pool *pool, const struct backend *backend);
+
+bool backend_is_driver_library(const struct backend *backend, const char *soname);

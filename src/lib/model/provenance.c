@@ -1,0 +1,89 @@
+#include "lib/model/provenance.h"
+
+#include "lib/model/version.h"
+
+enum {
+	FORMAT = 1
+};
+
+static json_t *or_null(json_t *value)
+{
+	return value ? json_deep_copy(value) : json_null();
+}
+
+static json_t *source_record(const struct artifact *artifact)
+{
+	if (!artifact->source)
+		return json_null();
+
+	json_t *source = json_deep_copy(artifact->source);
+	json_t *mends = json_array(), *patches = json_array();
+
+	FOR_EACH(mend, artifact->mends)
+		json_array_append_new(
+			mends, json_pack("{ss ss}", "name", mend->name, "summary", mend->summary));
+	FOR_EACH(patch, artifact->patches)
+		json_array_append_new(patches, json_pack("{so ss}", "name", json_text(patch->name),
+							 "sha256", patch->sha256));
+	json_object_set_new(source, "mends", mends);
+	json_object_set_new(source, "mends_off", json_names(artifact->mends_off));
+	json_object_set_new(source, "patches", patches);
+	return source;
+}
+
+json_t *artifact_provenance(const struct artifact *artifact)
+{
+	const struct floors *floors = &artifact->floors;
+	json_t *library =
+		json_pack("{ss ss sI ss so so so so}", "file", artifact->file_name, "soname",
+			  artifact->soname, "size", (json_int_t)artifact->library.size, "sha256",
+			  artifact->sha256, "build_id", json_text(artifact->build_id), "umf_soname",
+			  json_text(artifact->umf_soname), "needed", json_names(artifact->needed),
+			  "tables", json_names(artifact->tables));
+	json_t *needs = json_pack("{so so so so}", "glibc", json_text(floors->glibc), "glibcxx",
+				  json_text(floors->glibcxx), "cxxabi", json_text(floors->cxxabi),
+				  "driver", json_text(floors->driver));
+
+	json_object_set_new(library, "loader", json_text(artifact->loader));
+	json_object_set_new(library, "guard", json_boolean(artifact->guarded));
+	json_object_set_new(library, "layout", or_null(artifact->layout));
+	return json_pack("{si ss ss ss ss so so so so}", "format", FORMAT, "urpack", URPACK_VERSION,
+			 "backend", artifact->item.backend->name, "oneapi_version",
+			 artifact->item.release->version, "arch", artifact->arch->name, "library",
+			 library, "floors", needs, "source", source_record(artifact), "toolchain",
+			 or_null(artifact->toolchain));
+}
+
+bool provenance_read(struct pool *pool, const char *text, struct provenance *provenance,
+		     struct error *err)
+{
+	json_t *record = text ? json_keep(pool, json_loads(text, 0, NULL)) : NULL;
+	json_t *library = json_object_get(record, "library");
+	json_t *layout = json_object_get(library, "layout");
+	const json_t *floors = json_object_get(record, "floors");
+
+	*provenance = (struct provenance){ 0 };
+	/* Another program's package may have a file of that name too. */
+	if (!json_object_get(record, "urpack"))
+		return true;
+	if (json_integer_value(json_object_get(record, "format")) != FORMAT)
+		return fail(err, "upgrade urpack", "its provenance record is not of format %d",
+			    FORMAT);
+	*provenance = (struct provenance){
+		.record = record,
+		.backend = json_get_text(record, "backend"),
+		.oneapi_version = json_get_text(record, "oneapi_version"),
+		.arch = json_get_text(record, "arch"),
+		.file_name = json_get_text(library, "file"),
+		.sha256 = json_get_text(library, "sha256"),
+		.loader = json_get_text(library, "loader"),
+		.umf_soname = json_get_text(library, "umf_soname"),
+		.guarded = json_is_true(json_object_get(library, "guard")),
+		.layout = json_is_object(layout) ? layout : NULL,
+		.floors = { .glibc = json_get_text(floors, "glibc"),
+			    .glibcxx = json_get_text(floors, "glibcxx"),
+			    .cxxabi = json_get_text(floors, "cxxabi"),
+			    .driver = json_get_text(floors, "driver") },
+	};
+	return true;
+}

@@ -1,0 +1,102 @@
+#include "lib/model/release.h"
+
+#include "lib/base/text.h"
+#include "lib/model/schema.h"
+
+const char *slot_maps_find(struct slot_maps maps, const char *table)
+{
+	FOR_EACH(one, maps)
+		if (text_equal(one->table, table))
+			return one->map;
+	return NULL;
+}
+
+const struct release *releases_find(struct releases releases, const char *version)
+{
+	FOR_EACH(row, releases)
+		if (text_equal(row->version, version))
+			return row;
+	return NULL;
+}
+
+bool releases_require(struct releases releases, const char *version, const struct release **release,
+		      struct error *err)
+{
+	AUTO_POOL struct pool pool = { 0 };
+	const struct release *found =
+		releases_find(releases, schema_oneapi_version(&pool, version));
+	struct names known = { 0 };
+
+	if (found) {
+		*release = found;
+		return true;
+	}
+	FOR_EACH(row, releases)
+		names_add(&pool, &known, row->version);
+	return fail(err,
+		    text_format(&pool,
+				"use one of %s, or describe it under \"releases\" in a manifest",
+				names_join(&pool, known, ", ")),
+		    "unknown oneAPI release '%s'", version);
+}
+
+bool release_is_pinned(const struct release *release)
+{
+	return release->archive.sha256 || (release->commit && release->git);
+}
+
+/* Scripts compare these words, so a stand-in does not change them. */
+static const char *checked_value(const struct release *release)
+{
+	if (release->unavailable)
+		return "no source";
+	if (text_equal(release->checked, "gpu"))
+		return "run on a GPU";
+	if (text_equal(release->checked, "built"))
+		return "built";
+	return release_is_pinned(release) ? "pinned only" : "tag only";
+}
+
+static const char *stand_in_words(const struct release *release)
+{
+	if (!release->stand_in || release->unavailable)
+		return NULL;
+	if (text_equal(release->checked, "gpu"))
+		return "only a stand-in ran on a GPU";
+	return text_equal(release->checked, "built") ? "only a stand-in was built" : NULL;
+}
+
+const char *release_status(const struct release *release)
+{
+	const char *words = stand_in_words(release);
+
+	return words ? words : checked_value(release);
+}
+
+/* Its oldest CUDA is the oldest because the source makes calls that came with it. */
+const char *release_least_driver(const struct release *release)
+{
+	return cuda_own_driver(release->cuda_oldest);
+}
+
+json_t *release_json(const struct release *release)
+{
+	json_t *row = json_object();
+
+	json_object_set_new(row, "oneapi_version", json_text(release->version));
+	json_object_set_new(row, "tag", json_text(release->tag));
+	json_object_set_new(row, "commit", json_text(release->commit));
+	json_object_set_new(row, "sha256", json_text(release->archive.sha256));
+	json_object_set_new(row, "pinned", json_boolean(release_is_pinned(release)));
+	json_object_set_new(row, "umf_version", json_text(release->umf_version));
+	json_object_set_new(row, "umf_soname", json_text(release->umf_soname));
+	json_object_set_new(row, "cuda_oldest", json_text(release->cuda_oldest));
+	json_object_set_new(row, "cuda_newest", json_text(release->cuda_newest));
+	json_object_set_new(row, "least_driver", json_text(release_least_driver(release)));
+	json_object_set_new(row, "checked", json_text(checked_value(release)));
+	json_object_set_new(row, "stand_in", json_text(release->stand_in));
+	json_object_set_new(row, "status", json_text(release_status(release)));
+	json_object_set_new(row, "note",
+			    json_text(release->unavailable ? release->unavailable : release->note));
+	return row;
+}

@@ -1,0 +1,232 @@
+#include "lib/oneapi/fit.h"
+
+#include <string.h>
+
+#include "adapter/fit/arrangement.h"
+#include "lib/base/text.h"
+
+#define FITS ((struct verdict){ .answer = FIT_FITS })
+#define UNKNOWN(...)                                                                               \
+	((struct verdict){ .answer = FIT_UNKNOWN, .reason = text_format(pool, __VA_ARGS__) })
+#define MISFIT(...)                                                                                \
+	((struct verdict){ .answer = FIT_MISFIT, .reason = text_format(pool, __VA_ARGS__) })
+
+static struct verdict of_slots(struct verdict verdict, bool in_part)
+{
+	verdict.of_slots = true;
+	verdict.in_part = in_part;
+	return verdict;
+}
+
+bool fit_knows_intel(const struct release *release)
+{
+	return release && release->tables.count && release->slots.count;
+}
+
+static const char *or_none(struct pool *pool, struct names names)
+{
+	return names.count ? names_join(pool, names, " ") : "none";
+}
+
+static struct verdict compare_tables(struct pool *pool, const struct adapter_interface *adapter,
+				     struct names wanted, const char *whose)
+{
+	struct names missing = names_without(pool, wanted, adapter->tables);
+	struct names extra = names_without(pool, adapter->tables, wanted);
+
+	if (!missing.count && !extra.count)
+		return FITS;
+	return MISFIT("its tables are not those of %s, %s (missing: %s; extra: %s)", whose,
+		      adapter->guard ? "so it would decline to serve"
+				     : "whose programs it would crash",
+		      or_none(pool, missing), or_none(pool, extra));
+}
+
+static const char *without_spare_slots(struct pool *pool, const char *map)
+{
+	return names_join(pool, names_split(pool, map, "-"), "");
+}
+
+/* The manifest's maps: as Intel's loader has them, or as an open-source one. */
+static struct slot_maps described_slots(struct pool *pool, const struct release *release,
+					bool intel)
+{
+	struct slot_maps maps = { 0 };
+
+	for (size_t i = 0; release && i < release->slots.count; i++) {
+		const struct slot_map *one = &release->slots.items[i];
+
+		LIST_ADD(pool, maps,
+			 { one->table, intel ? one->map : without_spare_slots(pool, one->map) });
+	}
+	return maps;
+}
+
+/* With no guard, an adapter's slots must lie exactly as the loader's do. */
+static struct verdict compare_filled(struct pool *pool, const struct adapter_interface *adapter,
+				     struct slot_maps loader, const struct release *release)
+{
+	if (adapter->filled.failure)
+		return of_slots(
+			UNKNOWN("the slots that it fills in its tables could not be measured: %s",
+				adapter->filled.failure),
+			false);
+	FOR_EACH(ours, adapter->filled.maps) {
+		const char *theirs = slot_maps_find(loader, ours->table);
+		const char *described =
+			release ? slot_maps_find(release->slots, ours->table) : NULL;
+
+		for (size_t i = 0; theirs && ours->map[i]; i++)
+			if (ours->map[i] == 'x' && (i >= strlen(theirs) || theirs[i] == '-'))
+				return of_slots(
+					MISFIT("it fills slot %zu of the table %s, and the loader "
+					       "does not: their tables lie differently, so it "
+					       "would crash every SYCL program",
+					       i, ours->table),
+					false);
+		/* Elsewhere an early end proves nothing: a backend may not have the last functions.
+		 */
+		if (theirs && described && strchr(described, '+') &&
+		    strlen(ours->map) < strlen(theirs))
+			return of_slots(MISFIT("its table %s is too short: it has %zu slots, and "
+					       "the loader's has %zu",
+					       ours->table, strlen(ours->map), strlen(theirs)),
+					false);
+	}
+	return FITS;
+}
+
+static struct verdict judge_unguarded(struct pool *pool, const struct adapter_interface *adapter,
+				      const struct loader_interface *loader,
+				      const struct release *release)
+{
+	bool measured = loader->shown.maps.count > 0;
+	struct verdict verdict = compare_filled(
+		pool, adapter,
+		measured ? loader->shown.maps : described_slots(pool, release, loader->signature),
+		release);
+
+	if (verdict.answer == FIT_FITS && !measured && !fit_knows_intel(release))
+		return of_slots(
+			UNKNOWN("it has no guard, and the slots of %s are not known", loader->path),
+			false);
+	return verdict;
+}
+
+/* The guard's own steps: by the table's size, then by what the loader shows beside other adapters.
+ */
+static struct verdict judge_table(struct pool *pool, const struct guard_interface *guard,
+				  const struct guard_table *table,
+				  const struct loader_interface *loader)
+{
+	const char *shown = slot_maps_find(loader->shown.maps, table->name);
+	struct guard_evidence evidence = { shown ? (unsigned)strlen(shown) : 0, NULL };
+	struct guard_layout layout;
+
+	if (guard_lay_out(guard, table, loader->file, evidence, &layout))
+		return FITS;
+	if (!guard_is_experimental(table->name))
+		return MISFIT("its table %s has other functions than that of %s, so it would "
+			      "decline to serve",
+			      table->name, loader->path);
+	evidence.map = shown;
+	if (guard_lay_out(guard, table, loader->file, evidence, &layout))
+		return of_slots(MISFIT("it was not built for the slots that %s has in the table %s "
+				       "(%s), so it would leave that table empty unless another "
+				       "adapter is loaded",
+				       loader->path, table->name, shown),
+				true);
+	return of_slots(
+		MISFIT("its table %s is too short for %s, so it would leave that table empty",
+		       table->name, loader->path),
+		true);
+}
+
+static struct verdict judge_guarded(struct pool *pool, const struct guard_interface *guard,
+				    const struct loader_interface *loader)
+{
+	struct verdict worst = FITS;
+
+	for (unsigned i = 0; i < guard->count; i++) {
+		struct verdict verdict = judge_table(pool, guard, &guard->tables[i], loader);
+
+		if (verdict.answer == FIT_MISFIT && !verdict.in_part)
+			return verdict;
+		if (worst.answer == FIT_FITS)
+			worst = verdict;
+	}
+	if (worst.answer != FIT_FITS || loader->shown.maps.count)
+		return worst;
+	if (!loader->file->function_count)
+		return UNKNOWN(
+			"%s does not show its functions; the adapter checks them when it is opened",
+			loader->path);
+	if (loader->signature && !guard->knows_intel)
+		return of_slots(UNKNOWN("it was built without knowing the slots of Intel's loader "
+					"of oneAPI %s; it checks them when it is opened",
+					guard->release),
+				false);
+	return FITS;
+}
+
+static struct verdict judge_by_manifest(struct pool *pool, const struct adapter_interface *adapter,
+					const struct release *release)
+{
+	const char *whose = text_format(pool, "oneAPI %s", release->version);
+	struct verdict verdict = release->tables.count
+					 ? compare_tables(pool, adapter, release->tables, whose)
+					 : FITS;
+
+	if (verdict.answer != FIT_FITS)
+		return verdict;
+	if (adapter->release && !text_equal(adapter->release, release->version))
+		return MISFIT("it is for oneAPI %s, not %s", adapter->release, release->version);
+	FOR_EACH(described, release->slots) {
+		const struct guard_table *table =
+			adapter->guard ? guard_interface_table(adapter->guard, described->table)
+				       : NULL;
+
+		if (table && !text_equal(interface_map(pool, table), described->map) &&
+		    fit_knows_intel(release))
+			return of_slots(MISFIT("its table %s has %u slots, which do not fit those "
+					       "of %s (%s)",
+					       table->name, table->count, whose, described->map),
+					false);
+	}
+	if (!adapter->guard && release->slots.count)
+		verdict = compare_filled(pool, adapter, release->slots, release);
+	if (verdict.answer != FIT_FITS || fit_knows_intel(release))
+		return verdict;
+	return UNKNOWN("the manifest does not describe Intel's loader of %s%s", whose,
+		       adapter->guard ? "; the adapter checks it when it is opened"
+				      : ", and this library has no guard that would check it");
+}
+
+struct verdict fit_judge(struct pool *pool, const struct adapter_interface *adapter,
+			 const struct loader_interface *loader, const struct release *release)
+{
+	if (!adapter->tables.count)
+		return MISFIT("it exports no urGet*ProcAddrTable function");
+	if (!loader)
+		return judge_by_manifest(pool, adapter, release);
+	if (loader->unreadable)
+		return UNKNOWN("%s", loader->unreadable);
+	if (adapter->machine && adapter->machine != loader->file->machine)
+		return MISFIT("it is for another processor than %s", loader->path);
+	if (adapter->release && loader->signature &&
+	    !text_equal(adapter->release, loader->signature))
+		return MISFIT("it is for oneAPI %s, and %s is of oneAPI %s", adapter->release,
+			      loader->path, loader->signature);
+
+	struct verdict verdict = compare_tables(pool, adapter, loader->tables, loader->path);
+
+	if (verdict.answer != FIT_FITS)
+		return verdict;
+	verdict = adapter->guard ? judge_guarded(pool, adapter->guard, loader)
+				 : judge_unguarded(pool, adapter, loader, release);
+	if (verdict.answer != FIT_MISFIT && loader->shown.failure)
+		return of_slots(UNKNOWN("the slots of %s could not be measured: %s", loader->path,
+					loader->shown.failure),
+				false);
+	return verdict;
+}

@@ -1,0 +1,38 @@
+/* The function tables of an adapter and of a loader, as their files show them. All in the pool. */
+#pragma once
+
+#include "adapter/fit/loader.h"
+#include "lib/oneapi/slots.h"
+
+struct adapter_interface {
+	const struct guard_interface *guard; /* NULL for a library that has no guard */
+	/* The guard's. Without a guard it is NULL, and the caller may put in what a record says. */
+	const char *release;
+	unsigned machine; /* 0 for a source */
+	struct names tables; /* sorted; "Adapter" stands for urGetAdapterProcAddrTable */
+	struct measurement filled; /* only without a guard */
+};
+
+struct loader_interface {
+	const char *path;
+	const char *unreadable; /* why nothing is known of it, or NULL */
+	const struct guard_loader *file;
+	const char *signature; /* "2025.3" where Intel built it, else NULL */
+	struct names tables; /* sorted */
+	struct measurement shown; /* empty unless it was loaded */
+};
+
+/* The guard's description in a library or in a text; NULL when there is none. */
+const struct guard_interface *interface_find_guard(struct pool *pool, struct bytes image);
+
+struct adapter_interface interface_of_guard(struct pool *pool, const struct guard_interface *guard);
+
+/* The dynamic linker loads nothing for this; oneapi/slots.h says how it is measured. */
+struct adapter_interface interface_of_adapter(struct pool *pool, struct bytes image,
+					      const struct elf_facts *elf);
+
+/* With `may_load`, a child also loads it, which shows the slots that no file shows. */
+struct loader_interface interface_of_loader(struct pool *pool, const char *path, bool may_load);
+
+/* A table's slots, spelt as in struct slot_map. */
+const char *interface_map(struct pool *pool, const struct guard_table *table);

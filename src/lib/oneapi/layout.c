@@ -1,0 +1,60 @@
+#include "lib/oneapi/layout.h"
+
+#include "lib/base/path.h"
+#include "lib/base/text.h"
+
+const char *layout_name(enum oneapi_layout layout)
+{
+	static const char *const names[] = {
+		[ONEAPI_VERSIONED] = "versioned",
+		[ONEAPI_REDIST] = "redist",
+		[ONEAPI_FLAT] = "flat",
+	};
+
+	return names[layout];
+}
+
+struct layout_libdirs layout_libdirs(struct pool *pool, const char *release)
+{
+	const struct layout_libdir rows[] = {
+		{ ONEAPI_VERSIONED, layout_versioned_libdir(pool, release) },
+		{ ONEAPI_REDIST, LAYOUT_REDIST "/lib" },
+		{ ONEAPI_FLAT, "lib" },
+		{ ONEAPI_FLAT, "lib64" },
+	};
+
+	return (struct layout_libdirs){ pool_copy(pool, rows, sizeof(rows)), COUNT(rows) };
+}
+
+const char *layout_versioned_libdir(struct pool *pool, const char *release)
+{
+	return text_format(pool, LAYOUT_RELEASES "/%s/lib", release);
+}
+
+const char *layout_view(struct pool *pool, const char *release)
+{
+	return text_format(pool, "%s/lib", release);
+}
+
+const char *layout_view_target(struct pool *pool, const char *release)
+{
+	return text_format(pool, "../../%s", layout_versioned_libdir(pool, release));
+}
+
+const char *layout_component_libdir(struct pool *pool, enum layout_component component,
+				    const char *version)
+{
+	static const char *const names[] = { [COMPONENT_UMF] = "umf", [COMPONENT_TCM] = "tcm" };
+
+	return text_format(pool, "%s/%s/lib", names[component], version);
+}
+
+const char *layout_root_of(struct pool *pool, const char *path)
+{
+	const char *parent = path_parent(pool, path);
+
+	if (text_matches(path_name(path), LAYOUT_RELEASE_NAME) &&
+	    text_equal(path_name(parent), LAYOUT_RELEASES))
+		return path_parent(pool, parent);
+	return path;
+}

@@ -1,0 +1,62 @@
+/*
+ * The one table of where a oneAPI root keeps things. Paths are relative to the root, and live in
+ * the pool. The placement script is filled in from here.
+ */
+#pragma once
+
+#include "lib/base/names.h"
+
+#define LOADER_NAME "libur_loader.so.0"
+
+/* The directory of a root that holds one prefix for each release, and the name of such a prefix. */
+#define LAYOUT_RELEASES "compiler"
+#define LAYOUT_RELEASE_NAME "^[0-9]{4}\\.[0-9]{1,2}$"
+/* The link among them that setvars.sh follows. */
+#define LAYOUT_LATEST LAYOUT_RELEASES "/latest"
+#define LAYOUT_REDIST "redist"
+
+/* In place of a version: the path is then a pattern. */
+#define LAYOUT_ANY_VERSION "[0-9]*"
+
+enum oneapi_layout {
+	ONEAPI_VERSIONED, /* ROOT/compiler/YYYY.N/lib */
+	ONEAPI_REDIST, /* ROOT/redist/lib, replaced in place on upgrade */
+	ONEAPI_FLAT, /* ROOT/lib: conda, a venv, or an open-source DPC++ */
+};
+
+/* "versioned", "redist" or "flat" */
+const char *layout_name(enum oneapi_layout layout);
+
+/* A directory that may hold a runtime. */
+struct layout_libdir {
+	enum oneapi_layout layout;
+	const char *path;
+};
+
+struct layout_libdirs LIST_OF(struct layout_libdir);
+
+/* All that may hold this release, in the order of the search. */
+struct layout_libdirs layout_libdirs(struct pool *pool, const char *release);
+
+/* "compiler/2025.3/lib" */
+const char *layout_versioned_libdir(struct pool *pool, const char *release);
+
+/* "2025.3/lib": the view of Intel's unified layout, with a link for each library of that libdir. */
+const char *layout_view(struct pool *pool, const char *release);
+
+/* "../../compiler/2025.3/lib": the directory that the view's links name. */
+const char *layout_view_target(struct pool *pool, const char *release);
+
+/* What a runtime needs from other parts of its root, unless that is flat. */
+enum layout_component {
+	COMPONENT_UMF,
+	COMPONENT_TCM, /* has UMF's hwloc */
+	COMPONENT_COUNT
+};
+
+/* "umf/1.0/lib" */
+const char *layout_component_libdir(struct pool *pool, enum layout_component component,
+				    const char *version);
+
+/* ROOT for ROOT/compiler/YYYY.N, and any other path as it is. It looks at the text alone. */
+const char *layout_root_of(struct pool *pool, const char *path);

@@ -1,0 +1,180 @@
+#include "lib/oneapi/places.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/base/encoding.h"
+#include "lib/base/file.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
+#include "lib/host/sysroot.h"
+#include "lib/oneapi/layout.h"
+
+enum clue_kind {
+	CLUE_VARIABLE, /* names a directory */
+	CLUE_LIBRARY, /* on LD_LIBRARY_PATH */
+	CLUE_PROGRAM, /* on PATH */
+	CLUE_HOME /* a directory below $HOME */
+};
+
+static const struct clue {
+	const char *name;
+	enum clue_kind kind;
+	bool active; /* it leads to the one runtime that programs get */
+} clues[] = {
+	/* First, as scripts written for Codeplay's installer choose the root with it. */
+	{ "ONEAPI_ROOT", CLUE_VARIABLE, false },
+	/* Spack, EasyBuild and modules set no root, but they do set the paths. */
+	{ LOADER_NAME, CLUE_LIBRARY, true },
+	{ "CMPLR_ROOT", CLUE_VARIABLE, true },
+	/* pip's intel-sycl-rt puts a runtime of its own there. */
+	{ "VIRTUAL_ENV", CLUE_VARIABLE, true },
+	{ "CONDA_PREFIX", CLUE_VARIABLE, true },
+	{ "icpx", CLUE_PROGRAM, true },
+	{ "sycl-ls", CLUE_PROGRAM, true },
+	{ "intel/oneapi", CLUE_HOME, false },
+};
+
+struct names oneapi_clues(struct pool *pool, bool active_only)
+{
+	static const char *const kinds[] = {
+		[CLUE_VARIABLE] = "variable",
+		[CLUE_LIBRARY] = "library",
+		[CLUE_PROGRAM] = "program",
+		[CLUE_HOME] = "home",
+	};
+	struct names words = { 0 };
+
+	for (const struct clue *clue = clues; clue < clues + COUNT(clues); clue++)
+		if (clue->active || !active_only)
+			names_add(pool, &words,
+				  text_format(pool, "%s:%s", kinds[clue->kind], clue->name));
+	return words;
+}
+
+static const char *variable(const char *name)
+{
+	const char *value = getenv(name);
+
+	return value && *value ? value : NULL;
+}
+
+static const char *on_library_path(struct pool *pool, const char *name)
+{
+	struct names directories = names_split(pool, variable("LD_LIBRARY_PATH") ?: "", ":");
+
+	FOR_EACH(directory, directories) {
+		const char *path = path_join(pool, *directory, name);
+
+		if (path[0] == '/' && path_is_file(path))
+			return path;
+	}
+	return NULL;
+}
+
+static const char *prefix_of_file(struct pool *pool, const char *system_root, const char *file)
+{
+	const char *real = file ? sysroot_real(pool, system_root, file) : NULL;
+
+	return real ? path_parent(pool, path_parent(pool, real)) : NULL;
+}
+
+const char *oneapi_place_of_file(struct pool *pool, const char *system_root, const char *file)
+{
+	const char *prefix = prefix_of_file(pool, system_root, file);
+
+	return prefix ? layout_root_of(pool, prefix) : NULL;
+}
+
+/* NULL when it leads nowhere. */
+static const char *follow(struct pool *pool, const struct clue *clue)
+{
+	const char *home = variable("HOME");
+
+	switch (clue->kind) {
+	case CLUE_VARIABLE:
+		return variable(clue->name);
+	case CLUE_LIBRARY:
+		return prefix_of_file(pool, NULL, on_library_path(pool, clue->name));
+	case CLUE_PROGRAM:
+		return prefix_of_file(pool, NULL, path_program(pool, clue->name));
+	case CLUE_HOME:
+		break;
+	}
+	return home ? path_join(pool, home, clue->name) : NULL;
+}
+
+struct names oneapi_active_places(struct pool *pool)
+{
+	struct names places = { 0 };
+
+	for (const struct clue *clue = clues; clue < clues + COUNT(clues); clue++) {
+		const char *place = clue->active ? follow(pool, clue) : NULL;
+
+		if (place)
+			names_add_once(pool, &places, place);
+	}
+	return places;
+}
+
+/* Without its comment, outer spaces and quotes, as src/hooks/core/roots.sh reads it. */
+static const char *root_in_line(struct pool *pool, const char *line)
+{
+	char *root = text_trim(pool, text_starts(line, "\xef\xbb\xbf") ? line + 3 : line);
+	char *end = root[0] == '"' || root[0] == '\'' ? strchr(root + 1, root[0]) : NULL;
+
+	if (end) {
+		*end = '\0';
+		return root + 1;
+	}
+	for (end = root; *end; end++) {
+		if (isspace((unsigned char)end[0]) && end[1] == '#') {
+			*end = '\0';
+			break;
+		}
+	}
+	return text_trim(pool, root);
+}
+
+static struct names listed_roots(struct pool *pool, const char *system_root)
+{
+	const char *path = sysroot_outside(pool, system_root, ONEAPI_ROOTS_FILE);
+	struct names roots = { 0 };
+	struct error ignored;
+	struct bytes raw;
+	const char *text;
+
+	if (!path || !path_is_file(path) || !file_read(pool, path, 1 << 20, &raw, &ignored) ||
+	    !encoding_decode(pool, raw, &text, &ignored))
+		return roots;
+
+	struct names lines = names_split(pool, text, "\n");
+
+	FOR_EACH(line, lines) {
+		const char *root = root_in_line(pool, *line);
+
+		if (root[0] == '/')
+			names_add(pool, &roots, root);
+	}
+	return roots;
+}
+
+struct names oneapi_places(struct pool *pool, const char *system_root, struct names configured)
+{
+	struct names places = { 0 }, listed = listed_roots(pool, system_root);
+
+	for (const struct clue *clue = clues; clue < clues + COUNT(clues); clue++) {
+		const char *place = system_root ? NULL : follow(pool, clue);
+
+		/* With one release of a root in use, the others there are of interest too. */
+		if (place)
+			names_add_once(pool, &places, layout_root_of(pool, place));
+	}
+	FOR_EACH(root, configured)
+		names_add_once(pool, &places, *root);
+	FOR_EACH(root, listed)
+		names_add_once(pool, &places, *root);
+	names_add_once(pool, &places, ONEAPI_DEFAULT_ROOT);
+	return places;
+}

@@ -1,0 +1,26 @@
+/*
+ * The one list of places in which oneAPI is looked for. The placement script is filled in from it.
+ * Paths are inside paths (host/sysroot.h), and live in the pool.
+ */
+#pragma once
+
+#include "lib/base/names.h"
+
+#define ONEAPI_ROOTS_FILE "/etc/oneapi-ur/roots"
+#define ONEAPI_DEFAULT_ROOT "/opt/intel/oneapi"
+
+/*
+ * Where to look, best first: what the environment leads to, the user's home, `configured`, the
+ * lines of the roots file, and Intel's default. Below a `system_root` other than NULL, the
+ * environment and the home do not count.
+ */
+struct names oneapi_places(struct pool *pool, const char *system_root, struct names configured);
+
+/* The prefixes that the environment has made active, best first. Some may hold no runtime. */
+struct names oneapi_active_places(struct pool *pool);
+
+/* The root of a file in a runtime's bin or library directory; NULL when `file` is NULL or gone. */
+const char *oneapi_place_of_file(struct pool *pool, const char *system_root, const char *file);
+
+/* The environment's clues as KIND:NAME, for src/hooks/core/search.sh to follow. */
+struct names oneapi_clues(struct pool *pool, bool active_only);

@@ -1,0 +1,46 @@
+/* Finds oneAPI runtimes. Read-only; results live in the pool. */
+#pragma once
+
+#include "lib/base/error.h"
+#include "lib/oneapi/layout.h"
+#include "lib/oneapi/places.h"
+
+struct oneapi {
+	enum oneapi_layout layout;
+	const char *version; /* "2025.3"; NULL when nothing says, as in an open-source DPC++ */
+	const char *root;
+	const char *prefix; /* holds bin, include and the library directory */
+	const char *library_directory;
+	const char *loader; /* libur_loader.so.0 */
+};
+
+struct oneapis LIST_OF(struct oneapi);
+
+/*
+ * The runtimes at those places, each once; those of one root come oldest first. A place is a root,
+ * one release's directory in it, or a flat prefix. All paths are inside paths (host/sysroot.h).
+ */
+struct oneapis oneapi_search(struct pool *pool, const char *system_root, struct names places);
+
+/* The same, with the libdirs that hold no loader. Only a versioned one has a version. */
+struct oneapis oneapi_libdirs(struct pool *pool, const char *system_root, struct names places);
+
+/* The runtimes at one place of this machine. */
+struct oneapis oneapi_find(struct pool *pool, const char *path);
+
+/* The runtime that this environment has made active, or NULL. */
+const struct oneapi *oneapi_active(struct pool *pool);
+
+/* The directories that setvars.sh puts on LD_LIBRARY_PATH for it. */
+struct names oneapi_library_path(struct pool *pool, const char *system_root,
+				 const struct oneapi *oneapi);
+
+/* Intel builds its libraries with the compiler of their release, which signs them. Else NULL. */
+const char *oneapi_signature(struct pool *pool, const char *library);
+
+/* The runtime's ur_api_funcs.def; NULL where its headers are not installed. */
+const char *oneapi_function_file(struct pool *pool, const struct oneapi *oneapi);
+
+/* Its UMF library, or NULL. `soname` and `version` ("1.0") narrow the search; each may be NULL. */
+const char *oneapi_umf_library(struct pool *pool, const struct oneapi *oneapi, const char *soname,
+			       const char *version);

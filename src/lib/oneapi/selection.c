@@ -1,0 +1,159 @@
+#include "lib/oneapi/selection.h"
+
+#include "lib/base/log.h"
+#include "lib/base/text.h"
+#include "lib/model/schema.h"
+#include "lib/oneapi/measured_release.h"
+
+static bool find_installed(struct pool *pool, const char *root, struct selection *selection,
+			   struct error *err)
+{
+	struct names configured = selection->manifest.package.oneapi_roots;
+
+	selection->installed =
+		root ? oneapi_find(pool, root)
+		     : oneapi_search(pool, NULL, oneapi_places(pool, NULL, configured));
+	/* A runtime that does not say its release counts only where the user named it. */
+	if (root || !selection->installed.count)
+		return !root || selection->installed.count ||
+		       fail(err,
+			    "name " ONEAPI_DEFAULT_ROOT
+			    ", a compiler/YYYY.N directory or a conda prefix",
+			    "no oneAPI runtime (libur_loader.so.0) in %s", root);
+
+	struct oneapis known = { 0 };
+
+	FOR_EACH(oneapi, selection->installed)
+		if (oneapi->version)
+			LIST_ADD(pool, known, *oneapi);
+	selection->installed = known;
+	return true;
+}
+
+/* The newest installed release that can be built, else the newest, else the manifest's default. */
+static bool default_release(const struct selection *selection, const struct release **release,
+			    struct error *err)
+{
+	const char *newest = NULL;
+
+	*release = NULL;
+	FOR_EACH(oneapi, selection->installed) {
+		const struct release *row;
+		struct error unknown;
+
+		if (!oneapi->version)
+			continue;
+		if (!newest || version_compare(oneapi->version, newest) > 0)
+			newest = oneapi->version;
+		if (manifest_release(&selection->manifest, oneapi->version, &row, &unknown) &&
+		    !row->unavailable &&
+		    (!*release || version_compare(row->version, (*release)->version) > 0))
+			*release = row;
+	}
+	if (*release && !text_equal((*release)->version, newest))
+		log_warning("oneAPI %s is installed too, but the manifest has no source for it",
+			    newest);
+	if (!newest)
+		*release = selection->manifest.default_release;
+	return *release || manifest_release(&selection->manifest, newest, release, err) ||
+	       fail_in(err, "the oneAPI installed here");
+}
+
+/* A root that the user named must serve one of the items. */
+static bool check_root(struct pool *pool, const char *root, const struct selection *selection,
+		       struct error *err)
+{
+	struct names held = { 0 }, wanted = { 0 };
+
+	FOR_EACH(item, selection->items) {
+		if (selection_runtime(selection, item->release))
+			return true;
+		names_add_once(pool, &wanted, item->release->version);
+	}
+	FOR_EACH(oneapi, selection->installed)
+		names_add_once(pool, &held, oneapi->version);
+	return fail(err, "choose its release with --oneapi, or name another --oneapi-root",
+		    "%s holds oneAPI %s, not %s", root, names_join(pool, held, " and "),
+		    names_join(pool, wanted, " or "));
+}
+
+static bool find_release(struct pool *pool, struct selection_request request,
+			 struct selection *selection, const struct release **release,
+			 struct error *err)
+{
+	const char *wanted = schema_oneapi_version(pool, request.version);
+
+	if (manifest_release(&selection->manifest, request.version, release, err))
+		return true;
+	FOR_EACH(oneapi, selection->installed) {
+		if (request.has_source && wanted && text_equal(oneapi->version, wanted)) {
+			log_step("the manifest has no oneAPI %s, so it is measured in %s", wanted,
+				 oneapi->prefix);
+			*release = manifest_add_release(pool, &selection->manifest,
+							measured_release(pool, oneapi));
+			return true;
+		}
+	}
+	err->usage = true;
+	return false;
+}
+
+/* The manifest's items of that backend and release; either may be NULL. False if there are none. */
+static bool add_listed(struct pool *pool, const struct backend *backend,
+		       const struct release *release, struct selection *selection)
+{
+	size_t before = selection->items.count;
+
+	FOR_EACH(item, selection->manifest.items)
+		if ((!backend || item->backend == backend) &&
+		    (!release || item->release == release))
+			LIST_ADD(pool, selection->items, *item);
+	return selection->items.count > before;
+}
+
+static void add_release(struct pool *pool, const struct backend *backend,
+			const struct release *release, struct selection *selection)
+{
+	if (!add_listed(pool, backend, release, selection))
+		LIST_ADD(pool, selection->items,
+			 { .backend = backend ? backend : default_backend, .release = release });
+}
+
+static bool add_items(struct pool *pool, struct selection_request request,
+		      struct selection *selection, struct error *err)
+{
+	const struct release *release;
+
+	if (text_equal(request.version, SELECTION_ALL)) {
+		FOR_EACH(row, selection->manifest.releases)
+			if (release_is_pinned(row) && !row->unavailable)
+				add_release(pool, request.backend, row, selection);
+		return selection->items.count || fail(err, "pin one; 'urpack list' shows them",
+						      "no release has a pinned source");
+	}
+	if (!request.version && add_listed(pool, request.backend, NULL, selection))
+		return true;
+	if (request.version ? !find_release(pool, request, selection, &release, err)
+			    : !default_release(selection, &release, err))
+		return false;
+	add_release(pool, request.backend, release, selection);
+	return true;
+}
+
+bool selection_make(struct pool *pool, struct selection_request request,
+		    struct selection *selection, struct error *err)
+{
+	if (!find_installed(pool, request.root, selection, err) ||
+	    !add_items(pool, request, selection, err))
+		return false;
+	return !request.root || check_root(pool, request.root, selection, err);
+}
+
+const struct oneapi *selection_runtime(const struct selection *selection,
+				       const struct release *release)
+{
+	FOR_EACH(oneapi, selection->installed)
+		if (!oneapi->version || text_equal(oneapi->version, release->version))
+			return oneapi;
+	return NULL;
+}

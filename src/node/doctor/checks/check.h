@@ -1,0 +1,46 @@
+/* What a check gets, and the checks that all backends share. checklist.c has their table. */
+#pragma once
+
+#include "node/doctor/survey/survey.h"
+
+/* For the macros exam_fail(), exam_warn() and exam_note() of backend/driver.h. */
+struct exam {
+	struct pool *pool;
+	const char *check; /* the name of the one that is running */
+	struct findings *findings;
+	const char *root; /* the survey's system root */
+	const struct survey *survey;
+	const struct runtime *runtime;
+	const struct backend *backend;
+	const char *adapter_name; /* the backend's soname */
+	const struct linker *shell; /* the library path as the user has it, for host/advice.h */
+};
+
+typedef void check_function(const struct exam *exam);
+
+/* check_environment.c */
+check_function check_force_load, check_search_path, check_local_memory, check_visible_devices,
+	check_interference, check_environment;
+
+/* check_filters.c */
+check_function check_device_selector, check_device_allowlist;
+
+/* check_placement.c */
+check_function check_oneapi_missing, check_adapter_missing, check_unified_layout,
+	check_adapter_permissions, check_latest_release, check_other_backend;
+
+/* check_adapter.c */
+check_function check_adapter_damaged, check_adapter_altered, check_adapter_release,
+	check_adapter_slots, check_adapter_unknown, check_loader_replaced, check_adapter_load;
+
+/* check_libraries.c */
+check_function check_library_missing, check_library_version, check_library_symbols,
+	check_driver_symbols, check_umf_provider;
+
+/* check_driver_files.c */
+check_function check_driver_path, check_driver_version, check_driver_incomplete,
+	check_driver_shadowed;
+
+/* check_driver.c */
+check_function check_backend_first, check_backend_last, check_probe_start, check_driver_crash,
+	check_driver_start, check_device_files, check_no_driver, check_no_gpu;

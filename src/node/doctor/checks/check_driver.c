@@ -1,0 +1,189 @@
+/* The driver as it answers, from its library down to the PCI bus. */
+#include <grp.h>
+#include <pwd.h>
+#include <sys/stat.h>
+
+#include "lib/base/program.h"
+#include "lib/base/text.h"
+#include "node/doctor/checks/remedy.h"
+
+static struct driver_exam for_backend(const struct exam *exam)
+{
+	return (struct driver_exam){
+		.pool = exam->pool,
+		.check = exam->check,
+		.findings = exam->findings,
+		.root = exam->root,
+		.driver = &exam->survey->driver,
+		.shell = exam->shell,
+		.linker = &exam->runtime->linker,
+		.chain = &exam->runtime->chain,
+		.umf = runtime_umf(exam->runtime),
+		.guarded = exam->runtime->interface.guard,
+	};
+}
+
+static void run_backend_checks(const struct exam *exam, const struct driver_check *checks)
+{
+	struct driver_exam theirs = for_backend(exam);
+
+	for (const struct driver_check *check = checks; check && check->name; check++) {
+		theirs.check = check->name;
+		check->run(&theirs);
+	}
+}
+
+void check_backend_first(const struct exam *exam)
+{
+	run_backend_checks(exam, exam->backend->driver->first_checks);
+}
+
+void check_backend_last(const struct exam *exam)
+{
+	run_backend_checks(exam, exam->backend->driver->last_checks);
+}
+
+void check_probe_start(const struct exam *exam)
+{
+	const struct probe_end *end = &exam->survey->driver.answer.end;
+
+	if (!end->started && end->mishap)
+		exam_fail(
+			exam, text_format(exam->pool, "%s doctor --static", program_name),
+			"%s could not start itself to ask the driver, for which it needs /proc and "
+			"a library path that it can run with: %s",
+			program_name, end->said);
+}
+
+void check_driver_crash(const struct exam *exam)
+{
+	const struct backend_driver *kind = exam->backend->driver;
+	const struct driver_facts *driver = &exam->survey->driver;
+	const struct probe_end *end = &driver->answer.end;
+
+	if (end->started && end->mishap)
+		exam_fail(exam, kind->advice.inspect, "%s (%s) %s%s%s", kind->title,
+			  driver->library ?: driver->soname, end->mishap, *end->said ? ": " : "",
+			  end->said);
+	else if (driver->library && driver->answer.load_error)
+		exam_fail(exam, kind->advice.reinstall, "%s does not load: %s", driver->library,
+			  driver->answer.load_error);
+}
+
+void check_driver_start(const struct exam *exam)
+{
+	const struct experiments *tried = &exam->survey->experiments;
+	struct driver_exam theirs = for_backend(exam);
+	struct findings explained = { 0 };
+
+	if (!exam->survey->driver.answer.error || tried->hiding.count || tried->interfering.count)
+		return;
+	if (!tried->working_driver) {
+		exam->backend->driver->explain_error(&theirs);
+		return;
+	}
+	if (findings_failed(*exam->findings))
+		return;
+	/* The error is then one library's, and no reboot is needed. */
+	theirs.findings = &explained;
+	exam->backend->driver->explain_error(&theirs);
+	FOR_EACH(finding, explained)
+		exam_fail(exam, remedy_prefer_driver(exam, tried->working_driver),
+			  "%s; %s works, but is found after %s", finding->cause,
+			  tried->working_driver, exam->survey->driver.library);
+}
+
+/* Joining the file's group is the usual way in, where that group is one made for the purpose. */
+static const char *gain_access(const struct exam *exam, const char *device)
+{
+	const mode_t read_and_write = S_IRGRP | S_IWGRP;
+	struct stat info;
+
+	if (stat(device, &info) < 0 || info.st_gid == 0 ||
+	    (info.st_mode & read_and_write) != read_and_write)
+		return advice_command(exam->pool, "chmod a+rw %s", device, NULL);
+
+	const struct group *group = getgrgid(info.st_gid);
+	const struct passwd *user = getpwuid(getuid());
+
+	/* A container has the host's numbers, and often no names for them. */
+	if (!group || !user)
+		return text_format(exam->pool,
+				   "run with the group %u; start a container with --group-add %u",
+				   info.st_gid, info.st_gid);
+	return advice_command(exam->pool, "usermod -aG %s %s # as root; then log in again",
+			      group->gr_name, user->pw_name, NULL);
+}
+
+void check_device_files(const struct exam *exam)
+{
+	const struct driver_facts *driver = &exam->survey->driver;
+	const struct names denied = driver->kernel.denied_devices;
+
+	if (denied.count && driver->answer.loaded && !driver->answer.gpus.count)
+		exam_fail(exam, gain_access(exam, denied.items[0]), "this user may not open %s",
+			  names_join(exam->pool, denied, ", "));
+}
+
+static bool has_finding(const struct exam *exam, const char *check)
+{
+	FOR_EACH(finding, *exam->findings)
+		if (text_equal(finding->check, check))
+			return true;
+	return false;
+}
+
+void check_no_driver(const struct exam *exam)
+{
+	const struct backend_driver *kind = exam->backend->driver;
+	const struct driver_facts *driver = &exam->survey->driver;
+
+	if (!exam->survey->request.live || driver->library || driver->answer.loaded)
+		return;
+	if (driver->answer.end.mishap || has_finding(exam, "driver-path") ||
+	    has_finding(exam, "driver-version"))
+		return;
+	if (driver->kernel.pci_gpus || driver->kernel.has_control_device)
+		exam_warn(
+			exam,
+			driver->kernel.module_loaded ? kind->advice.pass_in : kind->advice.install,
+			"this machine has an %s GPU, but no %s", kind->gpu_vendor, driver->soname);
+	else
+		exam_note(exam, NULL,
+			  "this machine has no %s GPU and no driver, like a login node or an image "
+			  "build",
+			  kind->gpu_vendor);
+}
+
+static bool started_with_no_gpu(const struct driver_answer *answer)
+{
+	if (!answer->loaded || answer->end.mishap || answer->load_error || answer->error)
+		return false;
+	return !answer->gpus.count;
+}
+
+void check_no_gpu(const struct exam *exam)
+{
+	const struct backend_driver *kind = exam->backend->driver;
+	const struct kernel *kernel = &exam->survey->driver.kernel;
+
+	if (!started_with_no_gpu(&exam->survey->driver.answer) || kernel->denied_devices.count)
+		return;
+	if (!kernel->pci_gpus)
+		exam_note(exam, NULL, "%s is installed, but this machine has no %s GPU",
+			  kind->title, kind->gpu_vendor);
+	else if (kernel->other_driver)
+		exam_warn(exam, "keep that module off the GPU in /etc/modprobe.d, and reboot",
+			  "the kernel module %s holds the GPU in place of %s", kernel->other_driver,
+			  kind->kernel.module);
+	else if (!kernel->module_loaded)
+		exam_warn(
+			exam, text_format(exam->pool, "modprobe %s", kind->kernel.module),
+			"the %s kernel module is not loaded; it may not be built for this kernel, "
+			"or not signed for Secure Boot",
+			kind->kernel.module);
+	else
+		exam_warn(exam, kind->advice.list,
+			  "%s shows none of the %u GPUs on the PCI bus: %s", kind->title,
+			  kernel->pci_gpus, kind->advice.why_unlisted);
+}

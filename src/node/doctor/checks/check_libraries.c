@@ -1,0 +1,223 @@
+/* The libraries that the loader and the adapter stand on. */
+#include <string.h>
+
+#include "lib/base/path.h"
+#include "lib/base/text.h"
+#include "lib/host/sysroot.h"
+#include "lib/host/system.h"
+#include "node/doctor/checks/remedy.h"
+
+enum {
+	SYMBOLS_SHOWN = 8
+};
+
+static bool is_of_driver(const struct exam *exam, const struct library *library)
+{
+	return backend_is_driver_library(exam->backend, library->name);
+}
+
+static bool is_in_oneapi(const struct exam *exam, const char *path)
+{
+	const char *real = sysroot_real(exam->pool, exam->root, path);
+
+	return real && sysroot_inside(exam->runtime->oneapi.root, real);
+}
+
+/* The release that came with this soname: the runtime's own, else the adapter's, else the newest.
+ */
+static const struct release *release_with_umf(const struct exam *exam, const char *soname)
+{
+	const struct release *newest = NULL, *of_adapter = NULL;
+
+	FOR_EACH(release, exam->survey->request.manifest->releases) {
+		if (!release->umf_version || !text_equal(release->umf_soname, soname))
+			continue;
+		if (text_equal(release->version, exam->runtime->oneapi.version))
+			return release;
+		if (text_equal(release->version, exam->runtime->origin.release))
+			of_adapter = release;
+		newest = release;
+	}
+	return of_adapter ?: newest;
+}
+
+static const char *install_umf(const struct exam *exam, const char *soname)
+{
+	const struct release *release = release_with_umf(exam, soname);
+	struct names packages = { 0 };
+
+	if (!release)
+		return text_format(exam->pool, "install the UMF that has %s", soname);
+	/* Intel's packages fill /opt/intel/oneapi, which a conda environment does not look at. */
+	if (exam->runtime->oneapi.layout == ONEAPI_FLAT)
+		return text_format(exam->pool, "install umf %s in %s, with conda or pip",
+				   release->umf_version, exam->runtime->oneapi.prefix);
+	names_add(exam->pool, &packages,
+		  text_format(exam->pool, "intel-oneapi-umf-%s", release->umf_version));
+	return system_install_command(exam->pool, system_family(exam->root), packages);
+}
+
+static const char *find_again(const struct exam *exam, const struct library *library)
+{
+	struct pool *pool = exam->pool;
+	const struct runtime *runtime = exam->runtime;
+	struct names all = oneapi_library_path(pool, exam->root, &runtime->oneapi);
+
+	FOR_EACH(directory, all) {
+		const char *file = path_join(pool, *directory, library->name);
+
+		if (!sysroot_is_file(exam->root, file))
+			continue;
+		if (access(sysroot_outside(pool, exam->root, file) ?: "", R_OK) < 0)
+			return advice_command(pool, "chmod a+r %s", file, NULL);
+		if (!names_has(runtime->linker.library_path, *directory))
+			return advice_append_directories(
+				pool, exam->shell,
+				names_without(pool, all, runtime->linker.library_path));
+	}
+	if (text_starts(library->name, "libumf."))
+		return install_umf(exam, library->name);
+	if (text_starts(library->name, "libhwloc.") && runtime->oneapi.layout != ONEAPI_FLAT)
+		return "install intel-oneapi-tcm-X.Y, and put tcm/X.Y/lib on LD_LIBRARY_PATH";
+	if (text_equal(library->needed_by, runtime->adapter.path))
+		return remedy_rebuild(exam);
+	return text_format(pool, "install the package that has %s", library->name);
+}
+
+/* The chain, without what only an adapter for another loader would bring in. */
+static struct chain needed_libraries(const struct runtime *runtime)
+{
+	struct chain needed = runtime->chain;
+
+	if (!runtime_has_misfit(runtime))
+		return needed;
+	FOR_EACH(library, runtime->chain)
+		if (text_equal(library->path, runtime->adapter.path))
+			needed.count = (size_t)(library - runtime->chain.items);
+	return needed;
+}
+
+void check_library_missing(const struct exam *exam)
+{
+	const struct chain needed = needed_libraries(exam->runtime);
+
+	FOR_EACH(library, needed) {
+		if (!library->path && !is_of_driver(exam, library))
+			exam_fail(exam, find_again(exam, library),
+				  "%s needs %s, which is not found", library->needed_by,
+				  library->name);
+		else if (library->damage && !text_equal(library->path, exam->runtime->adapter.path))
+			exam_fail(exam, "reinstall the package that it came with",
+				  "%s cannot be loaded: %s", library->name, library->damage);
+	}
+}
+
+static const char *displace(const struct exam *exam, const struct library *winner)
+{
+	const char *drop = advice_drop_if_harmless(exam->pool, exam->shell, &exam->runtime->chain,
+						   winner->path);
+
+	if (!winner->needed_by && names_has(exam->survey->surroundings.preloads, winner->path))
+		return "unset LD_PRELOAD";
+	return drop && !is_in_oneapi(exam, winner->path) ? drop : remedy_rebuild(exam);
+}
+
+void check_library_version(const struct exam *exam)
+{
+	const struct chain needed = needed_libraries(exam->runtime);
+	struct names named = { 0 };
+
+	FOR_EACH(user, needed)
+		FOR_EACH(need, user->elf.version_needs) {
+			const struct library *winner = chain_find(&needed, need->library);
+
+			/* Of a library with no versions at all, the linker only warns. */
+			if (!winner || !winner->elf.versions.count ||
+			    names_has(winner->elf.versions, need->version) ||
+			    names_has(named, winner->path))
+				continue;
+			names_add(exam->pool, &named, winner->path);
+			exam_fail(exam, displace(exam, winner),
+				  "%s needs %s, but the %s that is loaded, %s, is too old for that",
+				  user->path, need->version, need->library, winner->path);
+		}
+}
+
+/* The adapter's imports, of the driver or of the rest, that no library has. NULL for none. */
+static const char *unresolved(const struct exam *exam, bool of_driver)
+{
+	struct pool *pool = exam->pool;
+	struct names wanted = { 0 }, exported = { 0 };
+
+	FOR_EACH(library, exam->runtime->chain) {
+		if ((!library->path || library->damage) && is_of_driver(exam, library) == of_driver)
+			return NULL;
+		names_extend(pool, &exported, library->elf.exports);
+	}
+	FOR_EACH(import, exam->runtime->adapter.elf.imports)
+		if (!import->weak)
+			names_add(pool, &wanted, import->name);
+
+	struct names absent = names_without(pool, wanted, exported), shown = { 0 };
+
+	FOR_EACH(name, absent)
+		if (text_matches(*name, exam->backend->driver_symbols) == of_driver &&
+		    shown.count <= SYMBOLS_SHOWN)
+			names_add(pool, &shown, shown.count < SYMBOLS_SHOWN ? *name : "and more");
+	return shown.count ? names_join(pool, shown, ", ") : NULL;
+}
+
+void check_library_symbols(const struct exam *exam)
+{
+	const char *symbols = findings_failed(*exam->findings) ? NULL : unresolved(exam, false);
+	const struct library *umf = runtime_umf(exam->runtime);
+
+	if (symbols && umf && strstr(symbols, "umf"))
+		exam_fail(exam, displace(exam, umf),
+			  "%s was built against another UMF than %s, which lacks %s",
+			  exam->runtime->adapter.path, umf->path, symbols);
+	else if (symbols)
+		exam_fail(exam, remedy_rebuild(exam), "%s needs %s, which no library has",
+			  exam->runtime->adapter.path, symbols);
+}
+
+void check_driver_symbols(const struct exam *exam)
+{
+	const struct backend_driver *kind = exam->backend->driver;
+	const struct driver_facts *driver = &exam->survey->driver;
+	const char *symbols = unresolved(exam, true), *least = exam->runtime->origin.least_driver;
+
+	if (symbols)
+		exam_fail(exam,
+			  text_format(exam->pool, "%s%s%s, or %s", kind->advice.update,
+				      least ? " to at least " : "", least ?: "", kind->advice.build_older),
+			  "%s (%s) is older than the adapter: it lacks %s", kind->title,
+			  driver->version ?: driver->library ?: driver->soname, symbols);
+}
+
+static bool lacks_provider(const struct exam *exam, const struct library *umf)
+{
+	const struct survey *survey = exam->survey;
+
+	if (exam->runtime == survey->subject && survey->loader.adapter_loaded)
+		return survey->loader.umf_lacks_provider;
+	/* The provider has to name the driver's library. */
+	return !library_holds(exam->root, umf, text_bytes(exam->backend->driver->umf_opens));
+}
+
+void check_umf_provider(const struct exam *exam)
+{
+	const struct library *umf = runtime_umf(exam->runtime);
+
+	if (!umf || !exam->backend->driver->umf_provider || !lacks_provider(exam, umf))
+		return;
+
+	const char *drop = is_in_oneapi(exam, umf->path)
+				   ? NULL
+				   : advice_drop_if_harmless(exam->pool, exam->shell,
+							     &exam->runtime->chain, umf->path);
+
+	exam_fail(exam, drop ?: install_umf(exam, runtime_umf_name(exam->runtime)),
+		  "%s was built without its %s provider, so the adapter gets no GPU memory",
+		  umf->path, exam->backend->title);
+}

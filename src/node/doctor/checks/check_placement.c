@@ -1,0 +1,177 @@
+/* Is there a runtime, and an adapter where its programs look for one? */
+#include <sys/stat.h>
+
+#include "lib/base/path.h"
+#include "lib/base/program.h"
+#include "lib/base/text.h"
+#include "lib/host/sysroot.h"
+#include "node/doctor/checks/remedy.h"
+
+void check_oneapi_missing(const struct exam *exam)
+{
+	if (!exam->runtime->title)
+		exam_fail(exam,
+			  text_format(exam->pool,
+				      "load oneAPI's module or setvars.sh, give --oneapi-root, or "
+				      "install "
+				      "intel-oneapi-compiler-dpcpp-cpp-runtime-%s",
+				      exam->survey->request.manifest->default_release->version),
+			  "no oneAPI runtime of 2025.0 or later (" LOADER_NAME ") is in %s",
+			  names_join(exam->pool, exam->survey->searched, ", "));
+}
+
+static const char *beside_loader(const struct exam *exam, const char *name)
+{
+	return path_join(exam->pool, exam->runtime->oneapi.library_directory, name);
+}
+
+static const char *other_releases(const struct exam *exam)
+{
+	struct names titles = { 0 };
+
+	FOR_EACH(other, exam->survey->runtimes)
+		if (other->adapter.path)
+			names_add_once(exam->pool, &titles, other->title);
+	FOR_EACH(package, exam->survey->packages)
+		names_add_once(exam->pool, &titles,
+			       text_format(exam->pool, "oneAPI %s", package->release));
+	return titles.count ? text_format(exam->pool, "; this machine has one for %s",
+					  names_join(exam->pool, titles, ", "))
+			    : "";
+}
+
+void check_adapter_missing(const struct exam *exam)
+{
+	const struct runtime *runtime = exam->runtime;
+	const char *directory = runtime->oneapi.library_directory;
+	const char *wanted = beside_loader(exam, exam->adapter_name);
+
+	/* Where only the unified layout lacks it, check_unified_layout() speaks. */
+	if (runtime->adapter.path || sysroot_is_file(exam->root, wanted))
+		return;
+
+	const struct adapter_package *package = remedy_package(exam, runtime);
+	struct names near =
+		sysroot_glob(exam->pool, exam->root, directory,
+			     text_format(exam->pool, "libur_adapter_%s.*", exam->backend->name));
+	const char *target = path_link_target(
+		exam->pool,
+		path_join(exam->pool, sysroot_outside(exam->pool, exam->root, directory) ?: "",
+			  exam->adapter_name));
+
+	FOR_EACH(file, near)
+		if (sysroot_is_file(exam->root, *file)) {
+			exam_fail(exam,
+				  advice_command(exam->pool, "ln -sfn %s %s", path_name(*file),
+						 wanted, NULL),
+				  "%s is there, but the loader opens only the name %s", *file,
+				  exam->adapter_name);
+			return;
+		}
+	if (target)
+		exam_fail(exam, remedy_replace(exam), "%s is a link to %s, which is not there",
+			  wanted, target);
+	else if (package)
+		exam_fail(exam, remedy_install(exam, runtime),
+			  "the package %s is installed, but has not placed its adapter in %s",
+			  package->name, directory);
+	else
+		exam_fail(exam, remedy_install(exam, runtime),
+			  "%s has no %s adapter: %s is not in %s%s", runtime->title,
+			  exam->backend->title, exam->adapter_name, directory,
+			  other_releases(exam));
+}
+
+static bool anyone_may_read(const struct exam *exam, const char *path)
+{
+	const char *outside = sysroot_outside(exam->pool, exam->root, path);
+	struct stat info;
+
+	return outside && stat(outside, &info) == 0 && (info.st_mode & S_IROTH);
+}
+
+void check_adapter_permissions(const struct exam *exam)
+{
+	const char *path = beside_loader(exam, exam->adapter_name);
+
+	if (sysroot_is_file(exam->root, path) && !anyone_may_read(exam, path) &&
+	    anyone_may_read(exam, exam->runtime->loader.path))
+		exam_add(exam, exam->runtime->adapter.damage ? SEVERITY_FAILURE : SEVERITY_WARNING,
+			 advice_command(exam->pool, "chmod a+r %s", path, NULL),
+			 "everyone may read %s but not %s, so other users see no GPU",
+			 exam->runtime->title, path);
+}
+
+void check_unified_layout(const struct exam *exam)
+{
+	struct pool *pool = exam->pool;
+	const struct runtime *runtime = exam->runtime;
+	const struct oneapi *oneapi = &runtime->oneapi;
+
+	if (oneapi->layout != ONEAPI_VERSIONED)
+		return;
+
+	const char *view = path_join(pool, oneapi->root, layout_view(pool, oneapi->version));
+	const char *link = path_join(pool, view, exam->adapter_name);
+	const char *target =
+		path_join(pool, layout_view_target(pool, oneapi->version), exam->adapter_name);
+
+	if (!sysroot_is_file(exam->root, path_join(pool, view, LOADER_NAME)))
+		return;
+	if (sysroot_is_file(exam->root, link) ||
+	    !sysroot_is_file(exam->root, beside_loader(exam, exam->adapter_name)))
+		return;
+
+	bool synced = runtime->origin.kind == ORIGIN_HOOK && remedy_package(exam, runtime);
+
+	exam_add(exam, runtime->adapter.path ? SEVERITY_WARNING : SEVERITY_FAILURE,
+		 synced ? remedy_install(exam, runtime)
+			: advice_command(pool, "ln -sfn %s %s", target, link, NULL),
+		 "%s has no link to the adapter: after oneapi-vars.sh, sycl-ls lists the GPU but "
+		 "programs do not find it",
+		 view);
+}
+
+void check_latest_release(const struct exam *exam)
+{
+	const struct runtime *subject = exam->runtime;
+	const char *link = path_join(exam->pool, subject->oneapi.root, LAYOUT_LATEST);
+	const char *latest = sysroot_real(exam->pool, exam->root, link);
+
+	FOR_EACH(other, exam->survey->runtimes) {
+		const struct oneapi *oneapi = &other->oneapi;
+
+		if (other->adapter.path || oneapi->layout == ONEAPI_FLAT)
+			continue;
+		if (text_equal(oneapi->prefix, latest))
+			exam_warn(exam, remedy_install(exam, other),
+				  "%s leads to %s, which has no %s adapter; setvars.sh chooses it "
+				  "over %s",
+				  link, other->title, exam->backend->title, subject->title);
+		else if (oneapi->version && subject->oneapi.version &&
+			 version_compare(oneapi->version, subject->oneapi.version) > 0)
+			exam_warn(exam, remedy_install(exam, other),
+				  "%s in %s is newer than %s, and has no %s adapter", other->title,
+				  oneapi->prefix, subject->title, exam->backend->title);
+	}
+}
+
+void check_other_backend(const struct exam *exam)
+{
+	const struct survey *survey = exam->survey;
+
+	if (survey->request.backend)
+		return;
+	FOR_EACH(other, survey->candidates) {
+		if (other->backend == exam->backend)
+			continue;
+		/* Beside GPUs that work, another that has no adapter is likely the display's. */
+		if (!other->has_adapter && (!other->has_gpu || survey->driver.answer.gpus.count))
+			continue;
+		exam_note(exam,
+			  text_format(exam->pool, "%s doctor --backend %s", program_name,
+				      other->backend->name),
+			  "this report is about %s; there %s %s too", exam->backend->devices,
+			  other->has_gpu ? "are" : "is an adapter for", other->backend->devices);
+	}
+}

@@ -1,0 +1,203 @@
+#include "node/doctor/checks/remedy.h"
+
+#include <string.h>
+
+#include "lib/base/path.h"
+#include "lib/base/text.h"
+#include "lib/host/sysroot.h"
+
+/* Why nobody can build an adapter for the runtime's release, or NULL. */
+static const char *why_unavailable(const struct survey *survey, const struct runtime *runtime)
+{
+	const struct release *release = runtime_release(runtime, survey->request.manifest);
+
+	return release ? release->unavailable : NULL;
+}
+
+const char *remedy_package_name(struct pool *pool, const struct survey *survey,
+				const struct runtime *runtime)
+{
+	const struct release release = { .version = runtime->oneapi.version };
+
+	if (!release.version || why_unavailable(survey, runtime))
+		return NULL;
+	/* A publisher may have another name for them, which a package of another release shows. */
+	FOR_EACH(package, survey->packages)
+		if (text_ends(package->name, package->release))
+			return text_format(pool, "%.*s%s",
+					   (int)(strlen(package->name) - strlen(package->release)),
+					   package->name, release.version);
+	return item_package_name(pool, &survey->request.manifest->package,
+				 (struct item){ .backend = survey->backend, .release = &release });
+}
+
+const struct adapter_package *remedy_package(const struct exam *exam, const struct runtime *runtime)
+{
+	FOR_EACH(package, exam->survey->packages)
+		if (package->command && text_equal(package->release, runtime->oneapi.version))
+			return package;
+	return NULL;
+}
+
+/* Builds for this very runtime, and places the adapter there. */
+static const char *install_command(const struct exam *exam, const struct runtime *runtime,
+				   bool force)
+{
+	return advice_command(exam->pool,
+			      force ? "urpack install --backend %s --force --oneapi-root %s"
+				    : "urpack install --backend %s --oneapi-root %s",
+			      exam->backend->name, runtime->oneapi.prefix, NULL);
+}
+
+static const char *sync_command(const struct exam *exam, const char *command,
+				const struct runtime *runtime, bool force)
+{
+	return advice_command(
+		exam->pool, force ? "%s sync --force --oneapi-root %s" : "%s sync --oneapi-root %s",
+		command, runtime->oneapi.root, NULL);
+}
+
+/* For a release that has no package and can have none. */
+static const char *do_without(const struct exam *exam, const struct runtime *runtime)
+{
+	const char *instead =
+		why_unavailable(exam->survey, runtime)
+			?: "build the adapter from the source of this runtime; see 'urpack list'";
+
+	if (!runtime->adapter.path)
+		return instead;
+	return text_format(exam->pool, "run '%s'; %s",
+			   advice_command(exam->pool, "rm %s", runtime->adapter.path, NULL),
+			   instead);
+}
+
+static const char *place(const struct exam *exam, const struct runtime *runtime, bool force)
+{
+	const struct adapter_package *package = remedy_package(exam, runtime);
+	const char *name = remedy_package_name(exam->pool, exam->survey, runtime);
+
+	if (package)
+		return sync_command(exam, package->command, runtime, force);
+	if (!name)
+		return do_without(exam, runtime);
+	return text_format(
+		exam->pool,
+		"install the package %s and run '%s'; with no such package, run '%s', or "
+		"with no right to write there, 'urpack install --backend %s --prefix DIR'",
+		name, sync_command(exam, name, runtime, force),
+		install_command(exam, runtime, force), exam->backend->name);
+}
+
+const char *remedy_install(const struct exam *exam, const struct runtime *runtime)
+{
+	return place(exam, runtime, false);
+}
+
+/* The package of the runtime's own release, if the adapter is just as that package has it. */
+static const char *package_at_fault(const struct exam *exam)
+{
+	const struct origin *origin = &exam->runtime->origin;
+	const struct adapter_package *package = remedy_package(exam, exam->runtime);
+
+	if (!text_equal(origin->release, exam->runtime->oneapi.version))
+		return NULL;
+	if (origin->kind == ORIGIN_OWNED && !origin->altered)
+		return origin->package;
+	return package && origin->is_packages_copy ? package->name : NULL;
+}
+
+static const char *replace_in_place(const struct exam *exam)
+{
+	const struct runtime *runtime = exam->runtime;
+	const struct origin *origin = &runtime->origin;
+	const char *at_fault = package_at_fault(exam);
+
+	/* To place it again would change nothing. */
+	if (at_fault && !origin->altered)
+		return text_format(
+			exam->pool,
+			"upgrade the package %s, which holds this very file, to one that "
+			"was built for this runtime; or run '%s'",
+			at_fault, install_command(exam, runtime, true));
+	if (origin->kind == ORIGIN_OWNED && text_equal(origin->release, runtime->oneapi.version))
+		return text_format(exam->pool, "reinstall the package %s", origin->package);
+	return place(exam, runtime, true);
+}
+
+static bool lies_beside_loader(const struct exam *exam)
+{
+	struct pool *pool = exam->pool;
+	const char *directory = path_parent(pool, exam->runtime->adapter.path);
+
+	return text_equal(sysroot_real(pool, exam->root, path_join(pool, directory, LOADER_NAME)),
+			  sysroot_real(pool, exam->root, exam->runtime->loader.path));
+}
+
+/* One that the environment brought in is put right there; one beside the loader is replaced. */
+const char *remedy_replace(const struct exam *exam)
+{
+	const struct runtime *runtime = exam->runtime;
+	const struct surroundings *surroundings = &exam->survey->surroundings;
+
+	if (!runtime->adapter.path || lies_beside_loader(exam))
+		return replace_in_place(exam);
+
+	const char *drop = advice_drop_directory(exam->pool, exam->shell, runtime->adapter.path);
+
+	if (surroundings->force_load)
+		return "unset UR_ADAPTERS_FORCE_LOAD";
+	if (surroundings->search_path && drop)
+		return text_format(exam->pool, "unset UR_ADAPTERS_SEARCH_PATH; %s", drop);
+	if (surroundings->search_path)
+		return "unset UR_ADAPTERS_SEARCH_PATH";
+	return drop ?: place(exam, runtime, true);
+}
+
+const char *remedy_rebuild(const struct exam *exam)
+{
+	const char *version = exam->runtime->oneapi.version;
+
+	return text_format(
+		exam->pool,
+		"install an adapter from 'urpack build --backend %s%s%s --toolchain conda'",
+		exam->backend->name, version ? " --oneapi " : "", version ?: "");
+}
+
+/* Whether programs load anything but the driver from the directory of this file. */
+static bool shares_its_directory(const struct exam *exam, const char *file)
+{
+	struct pool *pool = exam->pool;
+	const char *directory = path_real(pool, path_parent(pool, file));
+
+	FOR_EACH(library, exam->runtime->chain) {
+		if (!library->path || backend_is_driver_library(exam->backend, library->name))
+			continue;
+		if (text_equal(path_real(pool, path_parent(pool, library->path)), directory))
+			return true;
+	}
+	return false;
+}
+
+/* Of the three ways to put the working library first, the first that changes nothing else. */
+const char *remedy_prefer_driver(const struct exam *exam, const char *working)
+{
+	struct pool *pool = exam->pool;
+	const struct driver_facts *driver = &exam->survey->driver;
+	const char *drop =
+		advice_drop_if_harmless(pool, exam->shell, &exam->runtime->chain, driver->library);
+	struct names on_path = linker_find_all(pool, &exam->runtime->linker, NULL, driver->soname);
+
+	if (drop && on_path.count > 1 && text_equal(on_path.items[1], working))
+		return drop;
+
+	/* An RPATH comes before the library path, and only what is preloaded comes before that. */
+	bool by_rpath =
+		!on_path.count || names_has(exam->runtime->adapter.rpath,
+					    path_real(pool, path_parent(pool, driver->library)));
+	bool of_system = path_is_file(path_join(pool, path_parent(pool, working), "libc.so.6"));
+
+	if (!by_rpath && !of_system && !shares_its_directory(exam, working))
+		return advice_prepend_directory(pool, exam->shell, path_parent(pool, working));
+	return advice_command(pool, "export LD_PRELOAD=%s\"${LD_PRELOAD:+:$LD_PRELOAD}\"", working,
+			      NULL);
+}

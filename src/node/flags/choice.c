@@ -1,0 +1,115 @@
+#include "node/flags/choice.h"
+
+#include "lib/base/text.h"
+#include "node/flags/store.h"
+
+const char *choice_flag_for(struct pool *pool, const struct backend *backend, const char *arch)
+{
+	const struct backend_compiler *compiler = backend->compiler;
+	const char *target = compiler->target_for(arch);
+
+	return target ? text_format(pool, "-fsycl-targets=%s%s", compiler->target_prefix, target)
+		      : NULL;
+}
+
+struct toolkits choice_toolkits(struct pool *pool, const char *system_root,
+				const struct backend *backend)
+{
+	if (!backend->compiler->find_toolkits)
+		return (struct toolkits){ 0 };
+	return backend->compiler->find_toolkits(pool, system_root);
+}
+
+bool choice_first_toolkit(const struct backend *backend, struct toolkits toolkits,
+			  const struct toolkit **toolkit, struct error *err)
+{
+	const struct backend_compiler *compiler = backend->compiler;
+
+	*toolkit = NULL;
+	if (!compiler->find_toolkits)
+		return true;
+	if (!toolkits.count)
+		return fail(err, compiler->toolkit_remedy, "no %s was found",
+			    compiler->toolkit_name);
+	FOR_EACH(candidate, toolkits)
+		if (!candidate->lacks) {
+			*toolkit = candidate;
+			return true;
+		}
+	return fail(err, compiler->toolkit_remedy, "%s in %s has no %s", toolkits.items[0].title,
+		    toolkits.items[0].root, toolkits.items[0].lacks);
+}
+
+bool choice_make(struct pool *pool, struct choice *choice, struct toolkits toolkits,
+		 struct error *err)
+{
+	const struct backend_compiler *compiler = choice->backend->compiler;
+	struct aim *aim = &choice->aim;
+	const struct toolkit *first;
+	struct error later;
+
+	if (compiler->check_archs && !compiler->check_archs(pool, choice->archs, err))
+		return false;
+	if (!choice_first_toolkit(choice->backend, toolkits, &first, err))
+		return false;
+	if (!first) {
+		*aim = (struct aim){ 0 };
+		FOR_EACH(arch, choice->archs)
+			names_add_once(pool, &aim->targets, compiler->target_for(*arch));
+		return true;
+	}
+	FOR_EACH(toolkit, toolkits) {
+		/* When none serves, the user hears why the most wanted one does not. */
+		struct error *why = toolkit == first ? err : &later;
+
+		*aim = (struct aim){ .toolkit = *toolkit };
+		if (toolkit->lacks ||
+		    !compiler->aim(pool, choice->archs, choice->api_version, aim, why))
+			continue;
+		if (!aim->wrapper_reason && !store_is_plain_word(aim->path))
+			aim->wrapper_reason = "a shell would split the toolkit's path";
+		return true;
+	}
+	return false;
+}
+
+bool choice_wrap(struct pool *pool, struct choice *choice, const char *parent, struct error *err)
+{
+	struct aim *aim = &choice->aim;
+
+	return !aim->wrapper_reason || store_put(pool, &aim->wrapper, parent, &aim->path, err);
+}
+
+const char *choice_path_flag(struct pool *pool, const struct choice *choice)
+{
+	const char *flag = choice->backend->compiler->path_flag;
+
+	return flag ? text_format(pool, "%s%s", flag, choice->aim.path) : NULL;
+}
+
+const char *choices_targets(struct pool *pool, struct choices choices)
+{
+	struct names targets = { 0 };
+
+	FOR_EACH(choice, choices)
+		FOR_EACH(arch, choice->aim.targets)
+			names_add(pool, &targets,
+				  text_format(pool, "%s%s",
+					      choice->backend->compiler->target_prefix, *arch));
+	return names_join(pool, targets, ",");
+}
+
+struct names choices_flags(struct pool *pool, struct choices choices)
+{
+	struct names flags = { 0 };
+
+	names_add_all(pool, &flags, "-fsycl",
+		      text_format(pool, "-fsycl-targets=%s", choices_targets(pool, choices)), NULL);
+	FOR_EACH(choice, choices) {
+		const char *flag = choice_path_flag(pool, choice);
+
+		if (flag)
+			names_add(pool, &flags, flag);
+	}
+	return flags;
+}

@@ -1,0 +1,43 @@
+/* Chooses how to compile for each backend's devices, and gives icpx's flags for the choices. */
+#pragma once
+
+#include "lib/backend/compiler.h"
+#include "lib/model/backend.h"
+
+struct choice {
+	const struct backend *backend;
+	struct names archs;
+	const char *api_version; /* the newest that the driver runs; NULL: for other machines */
+	struct aim aim; /* from choice_make() */
+};
+
+struct choices LIST_OF(struct choice);
+
+/* "-fsycl-targets=nvidia_gpu_sm_90" for one GPU; NULL when icpx cannot compile for it. */
+const char *choice_flag_for(struct pool *pool, const struct backend *backend, const char *arch);
+
+/* Most wanted first. Empty for a backend that needs none. */
+struct toolkits choice_toolkits(struct pool *pool, const char *system_root,
+				const struct backend *backend);
+
+/* The first whole toolkit; NULL, and no failure, for a backend that needs none. */
+MUST_CHECK bool choice_first_toolkit(const struct backend *backend, struct toolkits toolkits,
+				     const struct toolkit **toolkit, struct error *err);
+
+/* Takes the first toolkit that serves the driver and every architecture, of which there are some.
+ */
+MUST_CHECK bool choice_make(struct pool *pool, struct choice *choice, struct toolkits toolkits,
+			    struct error *err);
+
+/* Makes the wrapper below `parent`, if the choice needs one, and points aim.path at it. */
+MUST_CHECK bool choice_wrap(struct pool *pool, struct choice *choice, const char *parent,
+			    struct error *err);
+
+/* "--cuda-path=DIR", or NULL for a backend that needs none. It comes after choice_wrap(). */
+const char *choice_path_flag(struct pool *pool, const struct choice *choice);
+
+/* "nvidia_gpu_sm_80,spir64" */
+const char *choices_targets(struct pool *pool, struct choices choices);
+
+/* -fsycl, the targets, and each path flag. */
+struct names choices_flags(struct pool *pool, struct choices choices);

@@ -1,0 +1,200 @@
+#include "node/flags/flags.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "lib/base/log.h"
+#include "lib/base/path.h"
+#include "node/flags/archs.h"
+#include "node/flags/icpx.h"
+#include "node/flags/store.h"
+
+/* The newest of them that has a compiler, or NULL. */
+static const struct oneapi *with_compiler(struct pool *pool, struct oneapis oneapis)
+{
+	const struct oneapi *found = NULL;
+
+	FOR_EACH(oneapi, oneapis)
+		if (icpx_of(pool, NULL, oneapi))
+			found = oneapi;
+	return found;
+}
+
+/* The icpx on PATH may be a wrapper script or ccache, which would start the launcher again. */
+static const struct oneapi *oneapi_to_launch(struct pool *pool, const char *icpx)
+{
+	struct names places = { 0 };
+
+	if (icpx)
+		names_add(pool, &places, icpx_prefix(pool, NULL, icpx));
+	names_extend(pool, &places, oneapi_active_places(pool));
+	names_extend(pool, &places, oneapi_places(pool, NULL, (struct names){ 0 }));
+	FOR_EACH(place, places) {
+		const struct oneapi *found = with_compiler(pool, oneapi_find(pool, *place));
+
+		if (found)
+			return found;
+	}
+	return NULL;
+}
+
+/* The bare flags need no compiler here, and leave *oneapi NULL unless one is named. */
+static bool find_compiler(struct pool *pool, const struct flags_request *request,
+			  struct choices choices, const struct oneapi **oneapi, struct error *err)
+{
+	const char *root = request->oneapi_root, *icpx = icpx_on_path(pool);
+
+	if (root) {
+		*oneapi = with_compiler(pool, oneapi_find(pool, root));
+		if (!*oneapi)
+			return fail(err,
+				    "name " ONEAPI_DEFAULT_ROOT
+				    ", a compiler/YYYY.N directory or a prefix",
+				    "no oneAPI compiler in %s", root);
+	} else if (request->form->asset) {
+		*oneapi = oneapi_to_launch(pool, icpx);
+		if (!*oneapi)
+			return fail(err, "load oneAPI's compiler, or name it with --oneapi-root",
+				    "--format %s needs icpx, and none was found",
+				    request->form->name);
+	}
+	if (*oneapi)
+		icpx = icpx_of(pool, NULL, *oneapi);
+	FOR_EACH(choice, choices)
+		if (icpx && !icpx_check(NULL, icpx, choice->backend, err))
+			return false;
+	return true;
+}
+
+static bool choose(struct pool *pool, const struct flags_request *request, struct choice *choice,
+		   struct error *err)
+{
+	const struct backend *backend = choice->backend;
+	struct toolkits toolkits = { 0 };
+
+	FOR_EACH(named, request->toolkits)
+		if (named->backend == backend &&
+		    !backend->compiler->read_toolkits(pool, named->path, &toolkits, err))
+			return false;
+	if (!toolkits.count)
+		toolkits = choice_toolkits(pool, NULL, backend);
+	if (!choice_make(pool, choice, toolkits, err))
+		return false;
+	if (choice->aim.caveat)
+		log_warning("%s", choice->aim.caveat);
+	return true;
+}
+
+static void warn_of_unused_toolkits(const struct flags_request *request, struct choices choices)
+{
+	FOR_EACH(named, request->toolkits) {
+		bool used = false;
+
+		FOR_EACH(choice, choices)
+			used |= choice->backend == named->backend;
+		if (!used)
+			log_warning("--%s is not used, since nothing is compiled for %s",
+				    named->backend->compiler->toolkit_option,
+				    named->backend->devices);
+	}
+}
+
+/* An admin may mean it, with a tree that is for one group alone; so this is no error. */
+static void warn_if_closed(struct pool *pool, const char *path)
+{
+	const char *closed = NULL;
+	struct stat info;
+
+	for (const char *at = path_real(pool, path); at && at[1]; at = path_parent(pool, at))
+		if (stat(at, &info) == 0 && !(info.st_mode & S_IXOTH))
+			closed = at;
+	if (closed)
+		log_warning("the module needs %s, but %s is closed to other users", path, closed);
+}
+
+static void warn_of_closed_paths(struct pool *pool, const struct flags *flags)
+{
+	warn_if_closed(pool, flags->launcher.program);
+	warn_if_closed(pool, flags->launcher.compiler);
+	FOR_EACH(choice, flags->choices)
+		if (choice->aim.toolkit.root)
+			warn_if_closed(pool, choice->aim.toolkit.root);
+}
+
+static bool store_all(struct pool *pool, const struct oneapi *launched, const char *parent,
+		      struct flags *flags, struct error *err)
+{
+	FOR_EACH(choice, flags->choices)
+		if (!choice_wrap(pool, choice, parent, err))
+			return false;
+	return !launched ||
+	       launcher_make(pool, launched, flags->choices, parent, &flags->launcher, err);
+}
+
+static bool needs_directory(const struct flags_request *request, struct choices choices)
+{
+	FOR_EACH(choice, choices)
+		if (choice->aim.wrapper_reason)
+			return true;
+	return request->form->asset != NULL;
+}
+
+static bool make_directories(struct pool *pool, const struct flags_request *request,
+			     const struct oneapi *oneapi, struct flags *flags, struct error *err)
+{
+	const char *setting = request->prefix ? "--prefix" : "XDG_CACHE_HOME";
+	const char *remedy =
+		text_format(pool, "set %s to a directory of yours with a plain name", setting);
+	const char *top = request->prefix ? request->prefix : path_user_cache(pool);
+
+	if (!top)
+		return fail(err, remedy, "there is no home directory for the wrapper directory");
+
+	const char *parent =
+		path_absolute(pool, request->prefix ? top : path_join(pool, top, "cuda-path"));
+
+	if (!store_is_plain_word(parent))
+		return fail(err, remedy, "a shell would split or expand the path '%s'", parent);
+	if (request->form->shared && strchr(parent, ':'))
+		return fail(err, remedy, "PATH cannot hold '%s', which has a colon", parent);
+	/* Whatever the admin's own umask, the users must be able to enter. */
+	if (request->prefix)
+		umask(umask(0) & 0022);
+	if (store_all(pool, request->form->asset ? oneapi : NULL, parent, flags, err))
+		return true;
+	return fail(err,
+		    text_format(pool, "set %s to a directory where you can write and run programs",
+				setting),
+		    "%s", text_copy(pool, err->cause));
+}
+
+bool flags_make(struct pool *pool, const struct flags_request *request, struct flags *flags,
+		struct error *err)
+{
+	const struct oneapi *oneapi = NULL;
+
+	*flags = (struct flags){ 0 };
+	if (request->prefix && !*request->prefix)
+		return fail_usage(err, "name a directory", "--prefix is empty");
+	if (request->form->shared && !request->prefix)
+		return fail_usage(err,
+				  "add --prefix DIR, with a directory that every node has and "
+				  "every user can read, such as /apps/sycl-gpu",
+				  "a module needs a shared directory for its scripts");
+	if (request->arch_lists.count
+		    ? !archs_parse(pool, request->arch_lists, &flags->choices, err)
+		    : !archs_detect(pool, &flags->choices, err))
+		return false;
+	if (!find_compiler(pool, request, flags->choices, &oneapi, err))
+		return false;
+	FOR_EACH(choice, flags->choices)
+		if (!choose(pool, request, choice, err))
+			return false;
+	warn_of_unused_toolkits(request, flags->choices);
+	if (needs_directory(request, flags->choices) &&
+	    !make_directories(pool, request, oneapi, flags, err))
+		return false;
+	if (request->form->shared)
+		warn_of_closed_paths(pool, flags);
+	return form_fill(pool, request->form, flags->choices, &flags->launcher, &flags->text, err);
+}

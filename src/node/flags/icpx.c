@@ -1,0 +1,75 @@
+#include "node/flags/icpx.h"
+
+#include "lib/backend/compiler.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
+#include "lib/host/sysroot.h"
+
+static const char *find_file(struct pool *pool, const char *system_root, const char *top,
+			     const char *pattern)
+{
+	struct names found = sysroot_glob(pool, system_root, top, pattern);
+
+	FOR_EACH(path, found)
+		if (sysroot_is_file(system_root, *path))
+			return *path;
+	return NULL;
+}
+
+const char *icpx_of(struct pool *pool, const char *system_root, const struct oneapi *oneapi)
+{
+	const char *icpx = find_file(pool, system_root, oneapi->prefix, "bin/icpx");
+
+	/* An open-source DPC++ has no release number, and keeps clang's name. */
+	if (!icpx && !oneapi->version)
+		return find_file(pool, system_root, oneapi->prefix, "bin/clang++");
+	return icpx;
+}
+
+const char *icpx_prefix(struct pool *pool, const char *system_root, const char *icpx)
+{
+	const char *real = sysroot_real(pool, system_root, icpx);
+
+	return path_parent(pool, path_parent(pool, real ? real : icpx));
+}
+
+const char *icpx_on_path(struct pool *pool)
+{
+	const char *icpx = path_program(pool, "icpx");
+
+	if (!icpx)
+		return NULL;
+
+	const char *link = path_join(pool, icpx_prefix(pool, NULL, icpx), ICPX_LAUNCHED_LINK);
+
+	return path_link_target(pool, link) ?: icpx;
+}
+
+bool icpx_check(const char *system_root, const char *icpx, const struct backend *backend,
+		struct error *err)
+{
+	/* Where the compilers keep it, as the parts before and after the backend's word. */
+	static const char *const places[][2] = {
+		{ "lib/clc/*libspirv-", "*" },
+		{ "share/clc/*libspirv-", "*" },
+		{ "lib/clang/*/lib/*/*libspirv-", "*" },
+		{ "lib/clang/*/lib/", "*/*libspirv*" },
+	};
+	AUTO_POOL struct pool pool = { 0 };
+	const char *prefix = icpx_prefix(&pool, system_root, icpx);
+	const char *word = backend->compiler->libspirv;
+
+	/* A wrapper script stands far from the compiler's files, and tells nothing. */
+	if (!word || !find_file(&pool, system_root, prefix, "lib/libsycl*.bc"))
+		return true;
+	for (size_t i = 0; i < COUNT(places); i++)
+		if (find_file(&pool, system_root, prefix,
+			      text_format(&pool, "%s%s%s", places[i][0], word, places[i][1])))
+			return true;
+	return fail(
+		err,
+		text_format(&pool,
+			    "reinstall the oneAPI compiler; configure an open-source one with --%s",
+			    backend->name),
+		"%s has no libspirv for %s in %s/lib/clc", icpx, backend->devices, prefix);
+}

@@ -1,0 +1,21 @@
+/*
+ * A directory whose bin/icpx stands in for the compiler. A build system's flag variables reach
+ * either every file or, once a project sets them itself, none. A launcher sees each command, and
+ * so can serve just those that compile SYCL.
+ */
+#pragma once
+
+#include "lib/oneapi/search.h"
+#include "node/flags/choice.h"
+
+struct launcher {
+	const char *program; /* DIRECTORY/bin/icpx */
+	const char *compiler; /* what it starts */
+	const char *cmake_directory; /* of the package IntelSYCL, which the compiler may lack */
+	struct names library_path; /* what the programs that it makes need to start */
+};
+
+/* `oneapi` has a compiler, and the choices have been through choice_wrap(). */
+MUST_CHECK bool launcher_make(struct pool *pool, const struct oneapi *oneapi,
+			      struct choices choices, const char *parent, struct launcher *launcher,
+			      struct error *err);

@@ -1,6 +1,0 @@
-/* The shell installer: a script, a marker line, and the tree of tar.h as a base64 tar.gz. */
-#pragma once
-
-#include "pack/format.h"
-
-format_writer sh_write;

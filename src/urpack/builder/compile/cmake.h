@@ -1,0 +1,36 @@
+/* Drives upstream's CMake, with src/urpack/builder/compile/recipe, for the adapter alone. */
+#pragma once
+
+#include "urpack/builder/compile/guard.h"
+#include "urpack/builder/compile/progress.h"
+#include "urpack/builder/source/mending.h"
+#include "urpack/builder/toolchain/prerequisites.h"
+
+struct cmake_job {
+	const struct backend *backend;
+	const char *source_tree;
+	struct guard_job guard;
+	const struct mending *mending;
+	const struct tools *tools;
+	const struct sdk *vendor;
+	const struct sdk *umf;
+	bool tracing;
+	bool unity;
+	bool debug_symbols;
+	unsigned jobs;
+	const char *log;
+	struct progress *progress;
+};
+
+/* CMake and make cannot be trusted with every character that a path may hold. */
+MUST_CHECK bool cmake_check_directory(const char *directory, struct error *err);
+
+/* All that decides the library's bytes, apart from the source and the two kits. */
+struct names cmake_fingerprint(struct pool *pool, const struct cmake_job *job);
+
+/*
+ * Builds in the empty directory `work`, and moves the stripped library, and "debug" where asked
+ * for, to the new directory `output`. *unity says whether the fast recipe did it.
+ */
+MUST_CHECK bool cmake_build(struct pool *pool, const struct cmake_job *job, const char *work,
+			    const char *output, bool *unity, struct error *err);

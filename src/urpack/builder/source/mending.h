@@ -1,0 +1,32 @@
+/* Chooses the backend's mends that a source needs, and applies them to a copy of it. */
+#pragma once
+
+#include "lib/backend/builder.h"
+
+/* In place of a mend's name: every one. */
+#define MENDING_ALL "all"
+
+struct mending {
+	const struct backend *backend;
+	struct LIST_OF(const struct mend *) chosen;
+	struct names off; /* those of the backend that the user turned off */
+	struct names unrecognised;
+};
+
+/* Each name must be a mend's, of any backend: one manifest serves them all. */
+MUST_CHECK bool mending_check_names(struct pool *pool, struct names off, struct error *err);
+
+/* The names of the backend's mends that are not turned off. */
+struct names mending_wanted(struct pool *pool, const struct backend *backend, struct names off);
+
+/* Only reads the tree. A mend for a fault that this source does not have is in no list. */
+struct mending mending_choose(struct pool *pool, const struct backend *backend, struct names off,
+			      const char *source_tree);
+
+/* All of the chosen mends that decides the library's bytes. */
+struct names mending_fingerprint(struct pool *pool, const struct mending *mending);
+
+MUST_CHECK bool mending_apply(struct pool *pool, const struct mending *mending, const char *copy,
+			      struct error *err);
+
+void mending_record(struct pool *pool, const struct mending *mending, struct artifact *artifact);

@@ -1,0 +1,220 @@
+#include "urpack/builder/source/patching.h"
+
+#include <string.h>
+
+#include "lib/base/copy.h"
+#include "lib/base/digest.h"
+#include "lib/base/download.h"
+#include "lib/base/file.h"
+#include "lib/base/log.h"
+#include "lib/base/path.h"
+#include "lib/base/process.h"
+#include "lib/base/text.h"
+#include "urpack/builder/source/patch_text.h"
+
+/* Each file there is NNN-NAME, with its place in the order first. */
+#define KEPT_IN "unified-runtime/urpack-patches"
+
+enum {
+	PATCH_SIZE_LIMIT = 16 << 20,
+	PATCH_COUNT_LIMIT = 999
+};
+
+static bool read_patch(struct pool *pool, const char *path, const char *name, const char *pinned,
+		       struct applied_patch *patch, struct error *err)
+{
+	*patch = (struct applied_patch){ .name = name };
+	if (!text_is_line(name))
+		return fail(err, "rename it", "a patch's name has a line break, or is not UTF-8");
+	if (!file_read(pool, path, PATCH_SIZE_LIMIT, &patch->content, err))
+		return fail_in(err, "the patch %s", name);
+	patch->sha256 = digest_of(pool, patch->content);
+	if (pinned && !text_equal(pinned, patch->sha256))
+		return fail(err, "if you changed it, put its new SHA-256 in the manifest",
+			    "the patch %s has SHA-256 %s, but the manifest pins %s", path,
+			    patch->sha256, pinned);
+	return true;
+}
+
+bool patching_check(struct patches patches, struct error *err)
+{
+	AUTO_POOL struct pool pool = { 0 };
+	struct applied_patch read;
+
+	FOR_EACH(patch, patches) {
+		if (!patch->path)
+			continue;
+		if (!read_patch(&pool, patch->path, patch->name, patch->pin.sha256, &read, err))
+			return false;
+		/* It is read again later, which a pipe would not survive. */
+		if (!path_is_file(patch->path))
+			return fail(err, "save it to a file", "the patch %s is not a regular file",
+				    patch->path);
+	}
+	return true;
+}
+
+static bool fill_by_download(struct pool *pool, struct cache_entry *entry, const void *data,
+			     struct error *err)
+{
+	const struct patch *patch = data;
+	struct download download = { .sha256 = patch->pin.sha256,
+				     .path = path_join(pool, entry->tree, "patch"),
+				     .remedy = "copy it here, and give its path in the manifest" };
+	const char *sha256;
+
+	names_add(pool, &download.urls, patch->pin.url);
+	names_extend(pool, &download.urls, patch->pin.mirrors);
+	return directory_create(entry->tree, err) && download_run(pool, &download, &sha256, err);
+}
+
+static struct cache_request download_request(struct pool *pool, const struct patch *patch)
+{
+	struct cache_request request = { .kind = "patch",
+					 .what = text_format(pool, "the patch %s", patch->name),
+					 .downloads = true,
+					 .fill = fill_by_download,
+					 .data = patch };
+
+	names_add(pool, &request.key, patch->pin.sha256);
+	return request;
+}
+
+bool patching_is_at_hand(const struct cache *cache, const struct patch *patch)
+{
+	AUTO_POOL struct pool pool = { 0 };
+
+	if (patch->path)
+		return true;
+
+	struct cache_request request = download_request(&pool, patch);
+
+	return cache_has(cache, &request);
+}
+
+static bool get_patch(struct pool *pool, const struct cache *cache, const struct patch *patch,
+		      struct applied_patch *read, struct error *err)
+{
+	const char *path = patch->path;
+
+	if (!path) {
+		struct cache_request request = download_request(pool, patch);
+		struct cache_entry entry;
+
+		if (!cache_get(pool, cache, &request, &entry, err))
+			return false;
+		path = path_join(pool, entry.tree, "patch");
+	}
+	return read_patch(pool, path, patch->name, patch->pin.sha256, read, err);
+}
+
+bool patching_list(struct pool *pool, const char *tree, struct applied_patches *applied,
+		   struct error *err)
+{
+	struct names paths = path_glob(pool, tree, KEPT_IN "/[0-9][0-9][0-9]-?*");
+
+	FOR_EACH(path, paths)
+		if (!read_patch(pool, *path, path_name(*path) + strlen("NNN-"), NULL,
+				LIST_ADD(pool, *applied, { 0 }), err))
+			return false;
+	return true;
+}
+
+static bool apply_one(struct pool *pool, const struct cache_entry *entry,
+		      const struct applied_patch *patch, struct error *err)
+{
+	const char *input = path_join(pool, entry->scratch, "patch");
+	struct process program = { 0 };
+	struct process_result result;
+	struct patch_text text;
+
+	if (!patch_text_read(pool, patch->content, &text, err))
+		return fail_in(err, "the patch %s", patch->name);
+	if (text.left_out.count)
+		log_step("the patch %s also changes what is not built, which is left out: %s",
+			 patch->name, names_join(pool, text.left_out, ", "));
+	program.directory = path_join(pool, entry->tree, text.directory);
+	names_add_all(pool, &program.environment, "LC_ALL=C", "POSIXLY_CORRECT",
+		      text_format(pool, "TMPDIR=%s", entry->scratch), NULL);
+	/* No fuzz: a hunk that lands in a place that is only similar does harm in silence. */
+	names_add_all(pool, &program.argv, "patch", "--strip=1", "--unified", "--batch",
+		      "--forward", "--fuzz=0", "--get=0", "--no-backup-if-mismatch",
+		      "--reject-file=-", "--input", input, NULL);
+	if (!file_write(input, 0644, text_bytes(text.kept), err) ||
+	    !process_run(pool, &program, &result, err))
+		return false;
+	if (result.exit_code == 0)
+		return true;
+	return fail(err, "make it again for this release's source, or leave it out",
+		    "the patch %s does not apply:\n%s", patch->name,
+		    text_trim(pool, text_format(pool, "%s%s", result.output, result.errors)));
+}
+
+struct series {
+	const char *tree;
+	struct applied_patches patches;
+	size_t held; /* so many of the first are in the tree already */
+};
+
+static bool fill_by_patching(struct pool *pool, struct cache_entry *entry, const void *data,
+			     struct error *err)
+{
+	const struct series *series = data;
+
+	if (!copy_tree(series->tree, entry->tree, NULL, err))
+		return false;
+	for (size_t i = series->held; i < series->patches.count; i++) {
+		const struct applied_patch *patch = &series->patches.items[i];
+		const char *kept = text_format(pool, "%s/" KEPT_IN "/%03zu-%s", entry->tree, i + 1,
+					       patch->name);
+
+		if (!apply_one(pool, entry, patch, err) ||
+		    !file_write(kept, 0644, patch->content, err))
+			return false;
+	}
+	return true;
+}
+
+static bool holds(struct applied_patches patches, const char *sha256)
+{
+	FOR_EACH(patch, patches)
+		if (text_equal(patch->sha256, sha256))
+			return true;
+	return false;
+}
+
+bool patching_apply(struct pool *pool, const struct cache *cache, struct patches patches,
+		    struct source *source, struct error *err)
+{
+	struct series series = { .tree = source->tree };
+	struct cache_request request = { .kind = "source",
+					 .what = "a patched source",
+					 .fill = fill_by_patching,
+					 .data = &series };
+	struct applied_patch read;
+	struct cache_entry entry;
+
+	if (!patching_list(pool, source->tree, &series.patches, err))
+		return false;
+	series.held = series.patches.count;
+	names_add_all(pool, &request.key, "patched", source->sha256, NULL);
+	FOR_EACH(patch, patches) {
+		if (!get_patch(pool, cache, patch, &read, err))
+			return false;
+		if (holds(series.patches, read.sha256))
+			continue;
+		LIST_ADD(pool, series.patches, read);
+		names_add_all(pool, &request.key, read.name, read.sha256, NULL);
+	}
+	if (series.patches.count == series.held)
+		return true;
+	if (series.patches.count > PATCH_COUNT_LIMIT)
+		return fail(err, "join some of them", "there are more than %d patches",
+			    PATCH_COUNT_LIMIT);
+	if (!cache_get(pool, cache, &request, &entry, err))
+		return false;
+	source->tree = entry.tree;
+	source->sha256 = entry.sha256;
+	json_object_set_new(source->provenance, "tree_sha256", json_string(entry.sha256));
+	return true;
+}

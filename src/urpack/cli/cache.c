@@ -1,0 +1,96 @@
+#include <stdint.h>
+
+#include "urpack/builder/cache/cache_upkeep.h"
+#include "urpack/cli/commands.h"
+#include "urpack/cli/inputs.h"
+
+enum {
+	DAY = 24 * 60 * 60,
+	DEFAULT_DAYS = 30
+};
+
+static const struct option_spec cache_options[] = {
+	{ "cache", "DIR", "default: ~/.cache/urpack", false },
+	{ "prune", NULL, "remove what was not used for 30 days, and what failed runs left", false },
+	{ "older-than", "DAYS", "with --prune: in place of the 30", false },
+	{ "all", NULL, "with --prune: all that no running build is using", false },
+	{ 0 },
+};
+
+static bool read_cutoff(const struct arguments *args, time_t *cutoff, struct error *err)
+{
+	bool all = arguments_has(args, "all"), aged = arguments_has(args, "older-than");
+	unsigned days = DEFAULT_DAYS;
+
+	if ((all || aged) && !arguments_has(args, "prune"))
+		return fail_usage(err, "add --prune", "--%s only says what to prune",
+				  all ? "all" : "older-than");
+	if (all && aged)
+		return fail_usage(err, "give one of them", "--all and --older-than disagree");
+	if (!arguments_number(args, "older-than", 36500, &days, err))
+		return false;
+	*cutoff = all ? (time_t)INT64_MAX : time(NULL) - (time_t)days * DAY;
+	return true;
+}
+
+static json_t *describe(const struct cache_holding *holding)
+{
+	return json_pack("{ss ss ss sI so sb sb sb}", "name", holding->name, "kind", holding->kind,
+			 "what", holding->what, "bytes", (json_int_t)holding->bytes, "last_used",
+			 holding->complete ? json_integer(holding->used) : json_null(), "complete",
+			 holding->complete, "removed", holding->removed, "in_use", holding->in_use);
+}
+
+static void print_row(const struct cache_holding *holding)
+{
+	const char *fate = holding->removed ? " (removed)" : holding->in_use ? " (in use)" : "";
+	char day[32] = "-";
+	struct tm parts;
+
+	if (holding->complete && localtime_r(&holding->used, &parts))
+		strftime(day, sizeof(day), "%F", &parts);
+	printf("%-8s %9.1f  %-10s  %s%s\n", holding->kind, (double)holding->bytes / 1e6, day,
+	       holding->what, fate);
+}
+
+static bool run(struct pool *pool, const struct arguments *args, enum exit_status *status,
+		struct error *err)
+{
+	bool prune = arguments_has(args, "prune");
+	json_t *entries = json_keep(pool, json_array());
+	struct cache_holdings holdings;
+	long long kept = 0, freed = 0;
+	const char *directory;
+	time_t cutoff;
+
+	(void)status;
+	if (!read_cutoff(args, &cutoff, err) || !inputs_cache(pool, args, &directory, err) ||
+	    !cache_survey(pool, directory, &holdings, err) ||
+	    (prune && !cache_prune(directory, holdings, cutoff, err)))
+		return false;
+	FOR_EACH(holding, holdings) {
+		*(holding->removed ? &freed : &kept) += holding->bytes;
+		json_array_append_new(entries, describe(holding));
+	}
+	if (arguments_has(args, "json")) {
+		json_print(json_pack("{so sO sI sI}", "cache", json_text(directory), "entries",
+				     entries, "bytes", (json_int_t)kept, "freed",
+				     (json_int_t)freed));
+		return true;
+	}
+	if (holdings.count)
+		printf("%-8s %9s  %-10s  %s\n", "KIND", "MB", "LAST USED", "WHAT");
+	FOR_EACH(holding, holdings)
+		print_row(holding);
+	if (prune)
+		printf("freed %.1f MB\n", (double)freed / 1e6);
+	printf("%s holds %.1f MB\n", directory, (double)kept / 1e6);
+	return true;
+}
+
+const struct command cache_command = {
+	.name = "cache",
+	.summary = "Show what the cache holds, or prune it",
+	.options = { cache_options },
+	.run = run,
+};

@@ -1,0 +1,111 @@
+#include "urpack/install/install.h"
+
+#include "lib/base/text.h"
+#include "lib/model/schema.h"
+#include "node/doctor/report/report.h"
+#include "urpack/cli/commands.h"
+#include "urpack/cli/inputs.h"
+#include "urpack/install/target.h"
+#include "urpack/install/uninstall.h"
+
+static const struct option_spec own_options[] = {
+	{ "prefix", "DIR", "leave oneAPI alone: make a tree with env.sh and modulefiles", false },
+	{ "uninstall", NULL, "remove what was installed there; builds nothing", false },
+	{ "force", NULL, "set another adapter aside; --uninstall puts it back", false },
+	{ "dry-run", NULL, "say what would be done; builds nothing", false },
+	INPUTS_COMPILE_OPTIONS,
+	{ 0 },
+};
+
+static void print_lines(struct names lines)
+{
+	FOR_EACH(line, lines)
+		puts(*line);
+}
+
+static bool uninstall(struct pool *pool, const struct arguments *args,
+		      const struct install_options *options, struct error *err)
+{
+	const char *backend = arguments_value(args, "backend");
+	const char *release = arguments_value(args, "oneapi");
+	struct uninstall_scope scope = { .root = arguments_value(args, "oneapi-root") };
+	struct manifest manifest;
+	struct names said;
+
+	if (release && !text_equal(release, SELECTION_ALL)) {
+		scope.release = schema_oneapi_version(pool, release);
+		if (!scope.release)
+			return fail_usage(err, "write it as 2025.3", "'%s' is no release", release);
+	}
+	if (backend && !backend_find(backend, &scope.backend, err)) {
+		err->usage = true;
+		return false;
+	}
+	if (!selection_manifest(pool, args, &manifest, err) ||
+	    !uninstall_adapters(pool, &manifest, scope, options, &said, err))
+		return false;
+	if (arguments_has(args, "json"))
+		json_print(json_pack("{so}", "messages", json_names(said)));
+	else
+		print_lines(said);
+	return true;
+}
+
+static void print_result(const struct arguments *args, const struct build_options *build,
+			 const struct plan *plan, const struct installation *done)
+{
+	if (arguments_has(args, "json")) {
+		json_print(json_pack(
+			"{so so so so so}", "plan", plan_json(build, plan), "library_directory",
+			json_text(plan->request.oneapi->library_directory), "prefix",
+			json_text(arguments_value(args, "prefix")), "messages",
+			json_names(done->said), "doctor",
+			done->survey ? report_json(done->survey, &done->diagnosis) : json_null()));
+		return;
+	}
+	print_lines(done->said);
+	if (done->survey) {
+		putchar('\n');
+		report_print(done->survey, &done->diagnosis);
+	}
+}
+
+static bool run(struct pool *pool, const struct arguments *args, enum exit_status *status,
+		struct error *err)
+{
+	const struct install_options options = { .prefix = arguments_value(args, "prefix"),
+						 .force = arguments_has(args, "force"),
+						 .dry_run = arguments_has(args, "dry-run") };
+	struct installation done;
+	struct build_options build;
+	struct selection selection;
+	struct plans plans;
+
+	if (arguments_has(args, "uninstall"))
+		return uninstall(pool, args, &options, err);
+	if (text_equal(arguments_value(args, "oneapi"), SELECTION_ALL))
+		return fail_usage(err, "run it once for each release",
+				  "install serves one runtime");
+	if (!inputs_read(pool, args, &selection, &build, err) ||
+	    !target_choose(pool, arguments_has(args, "oneapi"), arguments_has(args, "oneapi-root"),
+			   &selection, err) ||
+	    !target_check_access(pool, selection.installed.items, options.prefix, err) ||
+	    !inputs_plan(pool, args, &selection, &build, &plans, err) ||
+	    !install_adapter(pool, &build, plans.items, &options, &done, err))
+		return false;
+	if (done.built)
+		inputs_print_pin(done.built->pin);
+	print_result(args, &build, plans.items, &done);
+	if (done.survey && diagnosis_failed(&done.diagnosis))
+		*status = EXIT_FAILED;
+	else if (done.survey && done.diagnosis.run.kind == ANSWER_NO_GPU)
+		*status = EXIT_NO_GPU;
+	return true;
+}
+
+const struct command install_command = {
+	.name = "install",
+	.summary = "Build the adapter for the runtime in use and place it, with no package",
+	.options = { manifest_options, selection_options, input_options, own_options },
+	.run = run,
+};

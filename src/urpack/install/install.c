@@ -1,0 +1,93 @@
+#include "urpack/install/install.h"
+
+#include <stdlib.h>
+
+#include "lib/base/directory.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
+#include "urpack/install/target.h"
+#include "urpack/pack/formats/format_table.h"
+#include "urpack/pack/node_package.h"
+#include "urpack/pack/output.h"
+
+static bool write_installer(struct pool *pool, const struct package_settings *settings,
+			    const struct artifact *artifact, const char **path, struct error *err)
+{
+	struct output output = { .options.node_program = node_program_carried(pool) };
+	struct output_files files = { 0 };
+
+	if (!directory_temporary(pool, "install", &output.directory, err) ||
+	    !format_select(pool, "sh", &output.formats, err) ||
+	    !output_write(pool, &output, settings, artifact, &files, err))
+		return false;
+	*path = files.items[0].path;
+	return true;
+}
+
+/* As it is once the prefix's env.sh has been sourced. */
+static const char *library_path_with(struct pool *pool, const char *prefix,
+				     const struct oneapi *oneapi)
+{
+	struct names directories = { 0 };
+
+	names_add(pool, &directories, path_join(pool, path_absolute(pool, prefix), "lib"));
+	names_extend(pool, &directories, oneapi_library_path(pool, NULL, oneapi));
+	names_extend(pool, &directories, names_split(pool, getenv("LD_LIBRARY_PATH") ?: "", ":"));
+	return names_join(pool, directories, ":");
+}
+
+static bool examine(struct pool *pool, const struct manifest *manifest, const struct plan *plan,
+		    const char *prefix, struct installation *installation, struct error *err)
+{
+	const struct survey_request request = {
+		.oneapi_root = plan->request.oneapi->prefix,
+		.library_path =
+			prefix ? library_path_with(pool, prefix, plan->request.oneapi) : NULL,
+		.backend = plan->item.backend,
+		.live = true,
+		.time_limit = PROBE_SECONDS_DEFAULT,
+		.manifest = manifest,
+	};
+
+	if (!request.backend->driver)
+		return true;
+	installation->survey = survey_take(pool, &request);
+	return diagnose(pool, installation->survey, false, &installation->diagnosis, err);
+}
+
+static const char *intention(struct pool *pool, const struct package_settings *settings,
+			     const struct plan *plan, const char *prefix)
+{
+	const char *package = item_package_name(pool, settings, plan->item);
+	const char *libdir = plan->request.oneapi->library_directory;
+
+	if (prefix)
+		return text_format(pool,
+				   "would build %s and install it into %s, for the runtime in %s",
+				   package, prefix, libdir);
+	return text_format(pool, "would build %s and place it in %s", package, libdir);
+}
+
+bool install_adapter(struct pool *pool, const struct build_options *build, struct plan *plan,
+		     const struct install_options *options, struct installation *installation,
+		     struct error *err)
+{
+	struct names command = { 0 };
+	const char *installer;
+
+	*installation = (struct installation){ 0 };
+	if (options->dry_run) {
+		names_add(pool, &installation->said,
+			  intention(pool, &build->manifest->package, plan, options->prefix));
+		return true;
+	}
+	if (!build_all(pool, build, (struct plans){ plan, 1 }, &installation->built, err) ||
+	    !write_installer(pool, &build->manifest->package, &installation->built->artifact,
+			     &installer, err))
+		return false;
+	names_add_all(pool, &command, "sh", path_absolute(pool, installer), NULL);
+	if (!installer_run(pool, command, target_place(pool, plan->request.oneapi), options,
+			   &installation->said, err))
+		return false;
+	return examine(pool, build->manifest, plan, options->prefix, installation, err);
+}

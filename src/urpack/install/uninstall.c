@@ -1,0 +1,160 @@
+#include "urpack/install/uninstall.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "lib/base/file.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
+#include "lib/model/receipt.h"
+#include "urpack/install/target.h"
+#include "urpack/pack/formats/tar.h"
+#include "urpack/pack/scripts/scripts.h"
+
+/* The installer that wrote the receipt, but for its payload. */
+static bool installer_of(struct pool *pool, const struct backend *backend,
+			 const struct receipt *receipt, const char **installer, struct error *err)
+{
+	const char *ending = text_format(pool, "-%s-%s", backend->name, receipt->oneapi_version);
+
+	if (!text_ends(receipt->package, ending))
+		return fail(err, NULL, "its package's name does not end in %s", ending);
+
+	const struct release release = { .version = receipt->oneapi_version };
+	const struct package_settings settings = {
+		.name = pool_copy(pool, receipt->package,
+				  strlen(receipt->package) - strlen(ending)),
+	};
+	const struct artifact artifact = {
+		.item = { .backend = backend, .release = &release },
+		.arch = arch_named("x86_64"),
+		.library = text_bytes(""),
+		.sha256 = receipt->sha256,
+		.file_name = receipt->file_name,
+		.loader = "any",
+	};
+	const char *module =
+		text_format(pool, "%s-%s/%s", settings.name, backend->name, release.version);
+	const struct installer_facts facts = {
+		.archive_sha256 = "",
+		.module = module,
+		.prefix_files = tar_file_names(pool, receipt->package, module),
+	};
+
+	return scripts_installer(pool, &artifact, &settings, &facts, installer, err);
+}
+
+/* *found is false where there is none. What cannot be read does not pass for absent. */
+static bool read_receipt(struct pool *pool, const char *path, struct receipt *receipt, bool *found,
+			 struct error *err)
+{
+	*found = access(path, R_OK) == 0;
+	if (!*found)
+		return errno == ENOENT || errno == ENOTDIR ||
+		       fail(err, "run this as a user who can", "cannot read %s: %m", path);
+	if (!receipt_read(pool, file_text(pool, path), receipt) || !receipt->oneapi_version ||
+	    !receipt->file_name || !receipt->sha256)
+		return fail(err, "install again with --force, and then uninstall",
+			    "cannot understand %s: it is damaged, or from a newer version", path);
+	return true;
+}
+
+struct removal {
+	struct uninstall_scope scope;
+	const struct install_options *options;
+	struct names *said;
+	const char *package; /* one whose adapter was met, and is not ours to remove */
+};
+
+/* `place` is NULL for a prefix. */
+static bool remove_in(struct pool *pool, const char *libdir, const char *place,
+		      struct removal *removal, struct error *err)
+{
+	const struct uninstall_scope scope = removal->scope;
+
+	FOR_EACH(backend, backends) {
+		const char *path = path_join(pool, libdir, receipt_file_name(pool, *backend));
+		struct names command = { 0 };
+		struct receipt receipt;
+		const char *installer;
+		bool found;
+
+		if (scope.backend && scope.backend != *backend)
+			continue;
+		if (!read_receipt(pool, path, &receipt, &found, err))
+			return false;
+		if (!found || (scope.release && !text_equal(scope.release, receipt.oneapi_version)))
+			continue;
+		if (receipt.placed_by != RECEIPT_BY_INSTALLER) {
+			removal->package = receipt.package;
+			continue;
+		}
+		if (!installer_of(pool, *backend, &receipt, &installer, err))
+			return fail_in(err, "%s", path);
+		names_add_all(pool, &command, "sh", "-c", installer, "sh", "--uninstall", NULL);
+		if (!installer_run(pool, command, place, removal->options, removal->said, err))
+			return false;
+	}
+	return true;
+}
+
+static struct names places_of(struct pool *pool, const struct manifest *manifest,
+			      struct uninstall_scope scope)
+{
+	const struct oneapi *active = oneapi_active(pool);
+	struct names places = { 0 };
+
+	if (scope.root)
+		names_add(pool, &places, scope.root);
+	else if (active && (!scope.release || text_equal(scope.release, active->version)))
+		names_add(pool, &places, active->prefix);
+	else
+		return oneapi_places(pool, NULL, manifest->package.oneapi_roots);
+	return places;
+}
+
+static bool remove_at(struct pool *pool, const char *place, struct removal *removal,
+		      struct error *err)
+{
+	struct names ways_in = path_glob(pool, place, LAYOUT_RELEASES "/" LAYOUT_ANY_VERSION);
+	struct oneapis libdirs = oneapi_libdirs(pool, NULL, (struct names){ &place, 1 });
+
+	/* The search passes by what it cannot enter. */
+	names_add_all(pool, &ways_in, path_join(pool, place, LAYOUT_RELEASES),
+		      path_join(pool, place, LAYOUT_REDIST), NULL);
+	FOR_EACH(directory, ways_in)
+		if (access(*directory, R_OK | X_OK) < 0 && errno == EACCES)
+			return fail(err, "run this as a user who can", "cannot look into %s: %m",
+				    *directory);
+	FOR_EACH(libdir, libdirs)
+		if (!remove_in(pool, libdir->library_directory, target_place(pool, libdir), removal,
+			       err))
+			return false;
+	return true;
+}
+
+bool uninstall_adapters(struct pool *pool, const struct manifest *manifest,
+			struct uninstall_scope scope, const struct install_options *options,
+			struct names *said, struct error *err)
+{
+	struct removal removal = { .scope = scope, .options = options, .said = said };
+	struct names places =
+		options->prefix ? (struct names){ 0 } : places_of(pool, manifest, scope);
+
+	*said = (struct names){ 0 };
+	if (options->prefix &&
+	    !remove_in(pool, path_join(pool, options->prefix, "lib"), NULL, &removal, err))
+		return false;
+	FOR_EACH(place, places)
+		if (!said->count && !remove_at(pool, *place, &removal, err))
+			return false;
+	if (said->count)
+		return true;
+	if (removal.package)
+		return fail(err, "remove that package with the package manager",
+			    "the adapter was placed by the package %s", removal.package);
+	names_add(pool, said,
+		  text_format(pool, "nothing to remove in %s",
+			      options->prefix ?: names_join(pool, places, ", ")));
+	return true;
+}

@@ -1,0 +1,131 @@
+#include "urpack/pack/formats/tar.h"
+
+#include <ctype.h>
+
+#include "lib/base/asset.h"
+#include "lib/base/path.h"
+#include "lib/base/template.h"
+#include "lib/model/provenance.h"
+#include "urpack/pack/node_contents.h"
+#include "urpack/pack/sbom.h"
+#include "urpack/pack/scripts/scripts.h"
+
+const char *tar_module_name(struct pool *pool, const struct package *package)
+{
+	return path_join(pool, package->id.stem, package->id.oneapi_version);
+}
+
+/* ONEAPI_UR_CUDA_2025_3_PATHS, in which a modulefile remembers what it added. */
+static const char *module_variable(struct pool *pool, const struct package *package)
+{
+	char *name = text_upper(pool, text_format(pool, "%s-paths", package->id.name));
+
+	for (char *at = name; *at; at++)
+		if (!isalnum((unsigned char)*at))
+			*at = '_';
+	return isdigit((unsigned char)name[0]) ? text_format(pool, "_%s", name) : name;
+}
+
+static void add_library(struct pool *pool, const struct artifact *artifact, struct members *members)
+{
+	members_add_file(pool, members, path_join(pool, "lib", artifact->file_name), 0755,
+			 artifact->library);
+	members_add_link(pool, members, path_join(pool, "lib", artifact->soname),
+			 artifact->file_name);
+	members_add_link(pool, members,
+			 text_format(pool, "lib/libur_adapter_%s.so", artifact->item.backend->name),
+			 artifact->soname);
+}
+
+/* Where a tree has the files that load it. */
+struct environment_paths {
+	const char *helper, *tcl, *lua, *sh;
+};
+
+static struct environment_paths environment_paths(struct pool *pool, const char *package,
+						  const char *module)
+{
+	return (struct environment_paths){ text_format(pool, "libexec/%s-paths", package),
+					   text_format(pool, "modulefiles/%s", module),
+					   text_format(pool, "modulefiles/%s.lua", module),
+					   "env.sh" };
+}
+
+static bool add_environment(struct pool *pool, const struct package *package,
+			    struct members *members, struct error *err)
+{
+	const struct artifact *artifact = package->artifact;
+	struct environment_paths paths =
+		environment_paths(pool, package->id.name, tar_module_name(pool, package));
+	struct template_value values[] = {
+		{ "PLACEMENT", NULL, escape_nothing },
+		{ "HELPER", paths.helper, NULL },
+		{ "SUMMARY", package->summary, NULL },
+		{ "STEM", package->id.stem, NULL },
+		{ "VARIABLE", module_variable(pool, package), NULL },
+		{ 0 },
+	};
+	const struct {
+		const char *path;
+		mode_t mode;
+		const char *template;
+		template_escaper *escape;
+	} files[] = {
+		{ paths.helper, 0755, "paths.sh", escape_shell },
+		{ paths.tcl, 0644, "modulefile.tcl", escape_tcl },
+		{ paths.lua, 0644, "modulefile.lua", escape_lua },
+		{ paths.sh, 0644, "env.sh", escape_shell },
+	};
+
+	if (!scripts_placement(pool, artifact, package->settings, &values[0].value, err))
+		return false;
+	for (size_t i = 0; i < COUNT(files); i++) {
+		const char *path = path_join(pool, "src/hooks/prefix", files[i].template);
+		const char *text;
+
+		if (!template_fill(pool, asset_text(path), files[i].escape, values, &text, err))
+			return false;
+		members_add_file(pool, members, files[i].path, files[i].mode, text_bytes(text));
+	}
+	return true;
+}
+
+bool tar_members(struct pool *pool, const struct package *package, struct members *members,
+		 struct error *err)
+{
+	*members = (struct members){ 0 };
+	add_library(pool, package->artifact, members);
+	members_add_file(pool, members, "LICENSE", 0644, text_bytes(package->licence.text));
+	members_add_file(pool, members, PROVENANCE_FILE, 0644, text_bytes(package->provenance));
+	members_add_file(pool, members, "sbom.spdx.json", 0644,
+			 text_bytes(sbom_write(pool, package)));
+	members_add_file(pool, members, RECORD_FILE, 0644,
+			 text_bytes(record_write(pool, package->changelog.items)));
+	if (node_program_suits(package))
+		node_program_add_to_tree(pool, package->options.node_program, members);
+	return add_environment(pool, package, members, err);
+}
+
+struct names tar_file_names(struct pool *pool, const char *package, const char *module)
+{
+	struct environment_paths paths = environment_paths(pool, package, module);
+	struct members node_files = { 0 };
+	struct names names = { 0 };
+
+	names_add_all(pool, &names, "LICENSE", PROVENANCE_FILE, "sbom.spdx.json", RECORD_FILE,
+		      paths.helper, paths.tcl, paths.lua, paths.sh, NULL);
+	node_program_add_to_tree(pool, node_program_carried(pool), &node_files);
+	FOR_EACH(member, node_files)
+		names_add(pool, &names, member->path);
+	return names;
+}
+
+bool tar_write(struct pool *pool, const struct package *package, struct bytes *files,
+	       struct error *err)
+{
+	struct members members;
+
+	return tar_members(pool, package, &members, err) &&
+	       bundle_tarball(pool, COMPRESSION_GZIP, text_format(pool, "%s/", package->id.name),
+			      members, package->time, files, err);
+}

@@ -1,0 +1,157 @@
+#include "urpack/pack/numbering/published.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/base/path.h"
+#include "lib/base/text.h"
+
+#define NAME_THE_SITE "name the directory that 'urpack repo --output' writes"
+
+bool published_load(struct pool *pool, const char *site, struct entries *published,
+		    struct error *err)
+{
+	const char *path = path_join(pool, site, LISTING_FILE);
+	struct listing listing;
+
+	*published = (struct entries){ 0 };
+	if (text_matches(site, "^https?://"))
+		return fail_usage(err,
+				  "download its " LISTING_FILE " into a directory, and name that",
+				  "--site takes a directory, not an address");
+	if (access(path, F_OK) == 0) {
+		if (!listing_load(pool, path, &listing, err))
+			return false;
+		*published = listing.entries;
+		return true;
+	}
+	if (errno != ENOENT)
+		return fail(err, NAME_THE_SITE, "cannot read %s: %m", path);
+	if (path_find(pool, site, "packages/*", "*.rpm", "*.deb", NULL))
+		return fail(err, NAME_THE_SITE, "%s holds packages, but no " LISTING_FILE, site);
+	return true;
+}
+
+static unsigned long number_of(const char *release)
+{
+	return strtoul(release, NULL, 10);
+}
+
+/* Each distribution counts by itself, but the clients of any may have had a plain number. */
+static bool precedes(const char *release, const struct package_identity *id)
+{
+	const char *distribution = package_distribution(release);
+
+	return !*distribution || text_equal(distribution, package_distribution(id->release));
+}
+
+/* The release of the package that a file belongs to; NULL for a file of another package. */
+static const char *release_of(const struct entry *entry, const struct package_identity *id)
+{
+	const char *dash = entry->version ? strrchr(entry->version, '-') : NULL;
+
+	if (text_equal(json_get_text(entry->release, "name"), id->name))
+		return json_get_text(entry->release, "release");
+	return dash && text_equal(entry->name, id->name) ? dash + 1 : NULL;
+}
+
+/* With `related_only` false, every distribution counts. */
+static unsigned long highest_number(struct entries published, const struct package_identity *id,
+				    bool related_only)
+{
+	unsigned long highest = 0;
+
+	FOR_EACH(entry, published) {
+		const char *release = release_of(entry, id);
+
+		if (!release || (related_only && !precedes(release, id)))
+			continue;
+		if (number_of(release) > highest)
+			highest = number_of(release);
+	}
+	return highest;
+}
+
+const char *published_next_release(struct pool *pool, struct entries published,
+				   const struct package_identity *id)
+{
+	const char *distribution = package_distribution(id->release);
+	/* A plain number goes to the clients of every distribution. */
+	unsigned long highest = highest_number(published, id, *distribution != '\0');
+
+	if (number_of(id->release) > highest)
+		return id->release;
+	return text_format(pool, "%lu%s", highest + 1, distribution);
+}
+
+static int newest_first(const void *one, const void *other)
+{
+	const struct release_record *first = one, *second = other;
+
+	return strverscmp(second->release, first->release);
+}
+
+struct release_records published_history(struct pool *pool, struct entries published,
+					 const struct package_identity *id)
+{
+	struct release_records history = { 0 };
+	struct names releases = { 0 };
+
+	FOR_EACH(entry, published) {
+		struct release_record record;
+
+		if (!record_read(pool, entry->release, &record))
+			continue;
+		if (!text_equal(record.name, id->name) || !text_equal(record.arch, id->arch->name))
+			continue;
+		if (!precedes(record.release, id) || names_has(releases, record.release))
+			continue;
+		names_add(pool, &releases, record.release);
+		LIST_ADD(pool, history, record);
+	}
+	if (history.count)
+		qsort(history.items, history.count, sizeof(*history.items), newest_first);
+	return history;
+}
+
+/* An adapter with no record, as an older urpack makes them. */
+static bool has_later_stranger(struct entries published, const struct package_identity *id,
+			       unsigned long number)
+{
+	FOR_EACH(entry, published) {
+		const char *release = release_of(entry, id);
+
+		if (release && entry->backend && !entry->release && precedes(release, id) &&
+		    number_of(release) > number)
+			return true;
+	}
+	return false;
+}
+
+bool published_is_current(struct entries published, struct release_records history,
+			  const struct package_identity *id, const char *fingerprint)
+{
+	const struct release_record *newest = history.items;
+
+	if (!history.count || !text_equal(newest->fingerprint, fingerprint))
+		return false;
+	if (!text_equal(package_distribution(newest->release), package_distribution(id->release)))
+		return false;
+	/* A higher number in the manifest or on the command line asks for a new release. */
+	if (number_of(id->release) > number_of(newest->release))
+		return false;
+	return !has_later_stranger(published, id, number_of(newest->release));
+}
+
+bool published_has_file(struct entries published, const char *name, const char *release)
+{
+	FOR_EACH(entry, published) {
+		if (!text_equal(path_name(entry->path), name))
+			continue;
+		/* A tar's or an installer's name holds no release number. */
+		if (entry->version || text_equal(json_get_text(entry->release, "release"), release))
+			return true;
+	}
+	return false;
+}

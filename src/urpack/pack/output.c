@@ -1,0 +1,167 @@
+#include "urpack/pack/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+#include "lib/base/digest.h"
+#include "lib/base/file.h"
+#include "lib/base/log.h"
+#include "lib/base/parallel.h"
+#include "lib/base/path.h"
+#include "lib/base/text.h"
+#include "urpack/pack/jobs.h"
+#include "urpack/pack/node_package.h"
+#include "urpack/pack/numbering/published.h"
+#include "urpack/pack/numbering/release_choice.h"
+
+/* The directory may not exist yet; then the nearest one above it decides. */
+bool output_check_directory(struct pool *pool, const char *directory, struct error *err)
+{
+	const char *nearest = path_absolute(pool, directory);
+	struct stat info;
+
+	while (lstat(nearest, &info) < 0 && errno == ENOENT)
+		nearest = path_parent(pool, nearest);
+	if (faccessat(AT_FDCWD, path_join(pool, nearest, "."), W_OK | X_OK, AT_EACCESS) < 0)
+		return fail(err, "name a directory that you can write with --output",
+			    "cannot write into %s: %m", directory);
+	return true;
+}
+
+bool output_needs_source(const struct output *output)
+{
+	FOR_EACH(format, output->formats)
+		if (format->kind == PACKAGE_SOURCE)
+			return true;
+	return false;
+}
+
+static void list_job(struct pool *pool, const struct output *output, const struct format_job *job,
+		     struct item item, struct output_files *files)
+{
+	FOR_EACH(name, job->names)
+		LIST_ADD(pool, *files,
+			 { .path = path_join(pool, output->directory, *name),
+			   .format = job->format.name,
+			   .kind = job->format.kind,
+			   .item = item,
+			   .release = text_copy(pool, job->package->id.release),
+			   .unchanged = job->unchanged });
+}
+
+bool output_plan(struct pool *pool, const struct output *output,
+		 const struct package_settings *settings, struct item item, const struct arch *arch,
+		 bool debug_symbols, struct output_files *files, struct error *err)
+{
+	struct package package = {
+		.id = package_identify(pool, settings, item, arch, output->options.release),
+	};
+	struct format_jobs jobs = { 0 };
+
+	package.id.release = published_next_release(pool, output->published, &package.id);
+	if (!jobs_add_adapter(pool, output, &package, debug_symbols, &jobs, err))
+		return false;
+
+	if (!jobs_add_node_patterns(pool, output, &package, *files, &jobs, err))
+		return false;
+	FOR_EACH(job, jobs)
+		list_job(pool, output, job, item, files);
+	return true;
+}
+
+static bool render(struct pool *pool, size_t index, void *data, struct error *err)
+{
+	struct format_job *job = (struct format_job *)data + index;
+
+	if (job->unchanged || job->format.write(pool, job->package, job->contents, err))
+		return true;
+	return fail_in(err, "%s as %s", job->package->id.name, job->format.name);
+}
+
+static bool publish(struct pool *pool, const struct output *output, const struct format_job *job,
+		    struct item item, struct output_files *files, struct error *err)
+{
+	size_t first = files->count;
+
+	list_job(pool, output, job, item, files);
+	if (job->unchanged)
+		return true;
+	for (size_t i = 0; i < job->names.count; i++) {
+		struct output_file *file = &files->items[first + i];
+
+		if (file->kind == PACKAGE_NODE &&
+		    !node_package_remove_rivals(pool, file->path, err))
+			return false;
+		if (!file_publish(file->path, job->format.mode, job->contents[i], err))
+			return false;
+		file->size = job->contents[i].size;
+		file->sha256 = digest_of(pool, job->contents[i]);
+	}
+	return true;
+}
+
+/* A format that the site lacks is still written, under the release that the others have. */
+static void pass_by_published(const struct output *output, const struct package *package,
+			      struct format_jobs jobs)
+{
+	bool any = false;
+
+	FOR_EACH(job, jobs) {
+		job->unchanged = published_has_file(output->published,
+						    job->names.items[job->names.count - 1],
+						    package->id.release);
+		any |= job->unchanged;
+	}
+	if (any)
+		log_step("%s has not changed since the site's release %s", package->id.name,
+			 package->id.release);
+}
+
+/* Two items of a manifest may differ in their release alone, which --release takes away. */
+static bool check_names(struct pool *pool, const struct output *output, struct format_jobs jobs,
+			struct output_files earlier, struct error *err)
+{
+	FOR_EACH(job, jobs) {
+		const char *name = job->names.items[job->names.count - 1];
+		const char *path = path_join(pool, output->directory, name);
+
+		FOR_EACH(file, earlier)
+			if (text_equal(file->path, path))
+				return fail(
+					err,
+					"give each a distribution of its own in the manifest, as "
+					"in \"release\": \"1.el8\", and leave --release out",
+					"two items would both be written as %s", name);
+	}
+	return true;
+}
+
+bool output_write(struct pool *pool, const struct output *output,
+		  const struct package_settings *settings, const struct artifact *artifact,
+		  struct output_files *files, struct error *err)
+{
+	AUTO_POOL struct pool scratch = { 0 };
+	bool debug_symbols = artifact->debug_symbols.size > 0;
+	struct format_jobs jobs = { 0 };
+	struct package package;
+
+	if (!package_describe(&scratch, settings, artifact, output->options, &package, err))
+		return false;
+
+	bool is_published = release_choose(&scratch, output->published, &package);
+
+	if (!jobs_add_adapter(&scratch, output, &package, debug_symbols, &jobs, err) ||
+	    !check_names(&scratch, output, jobs, *files, err))
+		return false;
+	if (is_published && !output->rewrite)
+		pass_by_published(output, &package, jobs);
+	/* The directory is there for 'urpack repo' even when nothing has changed. */
+	if (!jobs_add_node(&scratch, output, &package, *files, &jobs, err) ||
+	    !parallel_run(&scratch, jobs.count, parallel_processors(), render, jobs.items, err) ||
+	    !directory_create(output->directory, err))
+		return false;
+	FOR_EACH(job, jobs)
+		if (!publish(pool, output, job, artifact->item, files, err))
+			return false;
+	return true;
+}

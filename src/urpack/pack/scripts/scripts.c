@@ -1,0 +1,186 @@
+#include "urpack/pack/scripts/scripts.h"
+
+#include <string.h>
+
+#include "lib/base/asset.h"
+#include "lib/base/template.h"
+#include "lib/oneapi/layout.h"
+#include "lib/oneapi/places.h"
+#include "urpack/pack/scripts/fit_settings.h"
+#include "urpack/pack/scripts/triggers.h"
+
+#define CORE_PARTS                                                                                 \
+	"core/settings core/resolve core/roots core/trees core/libraries core/runtime "            \
+	"core/workspace core/receipt core/unified core/place core/plan core/reconcile"
+
+/* The built-in NAME.sh without its first line, which only names its shell. */
+static const char *scripts_part(struct pool *pool, const char *name)
+{
+	return strchr(asset_text(text_format(pool, "%s.sh", name)), '\n') + 1;
+}
+
+static const char *libdir_paths(struct pool *pool, const char *release)
+{
+	struct layout_libdirs libdirs = layout_libdirs(pool, release);
+	struct names paths = { 0 };
+
+	FOR_EACH(libdir, libdirs)
+		names_add(pool, &paths, libdir->path);
+	return names_join(pool, paths, " ");
+}
+
+/* The releases that no manifest can offer a package for. */
+static bool unavailable_releases(struct pool *pool, const char **versions, struct error *err)
+{
+	struct manifest built_in;
+	struct names names = { 0 };
+
+	if (!manifest_load(pool, NULL, &built_in, err))
+		return false;
+	FOR_EACH(release, built_in.releases)
+		if (release->unavailable)
+			names_add(pool, &names, release->version);
+	*versions = names_join(pool, names, " ");
+	return true;
+}
+
+/* Joins the parts, which are named as below src/hooks, and fills their holes. */
+static bool fill_parts(struct pool *pool, const char *parts, const struct artifact *artifact,
+		       const struct package_settings *settings, const char **filled,
+		       struct error *err)
+{
+	const struct item item = artifact->item;
+	const char *release = item.release->version, *unavailable;
+	const char *umf_version = item.release->umf_version;
+
+	if (!unavailable_releases(pool, &unavailable, err))
+		return false;
+
+	const struct template_value values[] = {
+		{ "PACKAGE", item_package_name(pool, settings, item), NULL },
+		{ "BACKEND", item.backend->name, NULL },
+		{ "RELEASE", release, NULL },
+		{ "FILE", artifact->file_name, NULL },
+		{ "SHA256", artifact->sha256, NULL },
+		{ "ELF_MACHINE", text_format(pool, "%u", artifact->arch->elf_machine), NULL },
+		{ "TABLES", names_join(pool, artifact->tables, " "), NULL },
+		{ "FIT_SETTINGS", fit_settings(pool, artifact), escape_nothing },
+		{ "LOADER_MAKER", artifact->loader, NULL },
+		{ "ROOTS", names_join(pool, settings->oneapi_roots, "\n"), NULL },
+		{ "STEM", settings->name, NULL },
+		{ "UNAVAILABLE", unavailable, NULL },
+		{ "UMF_SONAME", artifact->umf_soname ?: "", NULL },
+		{ "LOADER", LOADER_NAME, NULL },
+		{ "ROOTS_FILE", ONEAPI_ROOTS_FILE, NULL },
+		{ "DEFAULT_ROOT", ONEAPI_DEFAULT_ROOT, NULL },
+		{ "CLUES", names_join(pool, oneapi_clues(pool, false), " "), NULL },
+		{ "ACTIVE_CLUES", names_join(pool, oneapi_clues(pool, true), " "), NULL },
+		{ "RELEASES", LAYOUT_RELEASES, NULL },
+		{ "REDIST", LAYOUT_REDIST, NULL },
+		{ "LIBDIRS", libdir_paths(pool, release), NULL },
+		{ "VERSIONED_LIBDIR", layout_versioned_libdir(pool, release), NULL },
+		{ "ANY_VERSIONED_LIBDIR", layout_versioned_libdir(pool, LAYOUT_ANY_VERSION), NULL },
+		{ "VIEW", layout_view(pool, release), NULL },
+		{ "VIEW_TARGET", layout_view_target(pool, release), NULL },
+		{ "UMF_LIBDIR",
+		  umf_version ? layout_component_libdir(pool, COMPONENT_UMF, umf_version) : "",
+		  NULL },
+		{ "ANY_UMF_LIBDIR",
+		  layout_component_libdir(pool, COMPONENT_UMF, LAYOUT_ANY_VERSION), NULL },
+		{ "ANY_TCM_LIBDIR",
+		  layout_component_libdir(pool, COMPONENT_TCM, LAYOUT_ANY_VERSION), NULL },
+		{ 0 },
+	};
+	const char *soname = backend_soname(pool, item.backend);
+	struct names names = names_split(pool, parts, " "), texts = { 0 };
+
+	/* A receipt can claim no other name. */
+	if (!text_matches(artifact->file_name,
+			  text_format(pool, "^%s\\.[A-Za-z0-9._+-]+$", soname)))
+		return fail(err, text_format(pool, "name it like %s.12.0", soname),
+			    "an adapter cannot be placed as '%s'", artifact->file_name);
+	FOR_EACH(name, names)
+		names_add(pool, &texts,
+			  scripts_part(pool, text_format(pool, "src/hooks/%s", *name)));
+	return template_fill(pool, names_join(pool, texts, "\n"), escape_shell, values, filled,
+			     err);
+}
+
+/* Packages go without the search, as a hook has no business in anybody's home directory. */
+bool scripts_placement(struct pool *pool, const struct artifact *artifact,
+		       const struct package_settings *settings, const char **placement,
+		       struct error *err)
+{
+	return fill_parts(pool, CORE_PARTS " core/options core/search", artifact, settings,
+			  placement, err);
+}
+
+bool scripts_installer(struct pool *pool, const struct artifact *artifact,
+		       const struct package_settings *settings, const struct installer_facts *facts,
+		       const char **installer, struct error *err)
+{
+	struct template_value values[] = {
+		{ "PLACEMENT", NULL, escape_nothing },
+		{ "PREFIX_FUNCTIONS", scripts_part(pool, "src/hooks/installer-prefix"),
+		  escape_nothing },
+		{ "ARCHIVE_SHA256", facts->archive_sha256, NULL },
+		{ "GLIBC_FLOOR", artifact->floors.glibc ?: "", NULL },
+		{ "MODULE", facts->module, NULL },
+		{ "PREFIX_FILES", names_join(pool, facts->prefix_files, " "), NULL },
+		{ 0 },
+	};
+
+	return scripts_placement(pool, artifact, settings, &values[0].value, err) &&
+	       template_fill(pool, asset_text("src/hooks/installer.sh"), escape_shell, values,
+			     installer, err);
+}
+
+bool scripts_render(struct pool *pool, const struct artifact *artifact,
+		    const struct package_settings *settings, struct scripts *scripts,
+		    struct error *err)
+{
+	enum {
+		PLACEMENT,
+		OWN_PARTS,
+		COMMAND,
+		REMOVE
+	};
+	struct template_value values[] = {
+		[PLACEMENT] = { "PLACEMENT", NULL, escape_nothing },
+		[OWN_PARTS] = { "OWN_PARTS", NULL, escape_nothing },
+		[COMMAND] = { "COMMAND", NULL, escape_nothing },
+		[REMOVE] = { "REMOVE", NULL, escape_nothing },
+		{ "PACKAGE", item_package_name(pool, settings, artifact->item), NULL },
+		{ 0 },
+	};
+	/* In this order, as the later ones hold the earlier. */
+	const struct {
+		const char *text;
+		const char **filled;
+	} templates[] = {
+		{ scripts_part(pool, "specs/hooks/hook-command"), &values[COMMAND].value },
+		{ scripts_part(pool, "specs/hooks/hook-remove"), &values[REMOVE].value },
+		{ scripts_part(pool, "specs/hooks/hook-post"), &scripts->rpm_post },
+		{ scripts_part(pool, "specs/hooks/hook-trigger"), &scripts->rpm_trigger },
+		{ scripts_part(pool, "specs/hooks/hook-transaction"),
+		  &scripts->rpm_transaction_trigger },
+		{ asset_text("specs/hooks/postinst.sh"), &scripts->deb_postinst },
+		{ asset_text("specs/hooks/postrm.sh"), &scripts->deb_postrm },
+		{ asset_text("src/hooks/command.sh"), &scripts->command },
+	};
+
+	*scripts = (struct scripts){ 0 };
+	if (!fill_parts(pool, CORE_PARTS " core/announcements", artifact, settings,
+			&values[PLACEMENT].value, err) ||
+	    !fill_parts(pool, "core/options unserved", artifact, settings, &values[OWN_PARTS].value,
+			err))
+		return false;
+	for (size_t i = 0; i < COUNT(templates); i++)
+		if (!template_fill(pool, templates[i].text, escape_shell, values,
+				   templates[i].filled, err))
+			return false;
+	scripts->rpm_postun = values[REMOVE].value;
+	scripts->trigger_paths =
+		triggers_paths(pool, settings->oneapi_roots, artifact->item.release->version);
+	return true;
+}

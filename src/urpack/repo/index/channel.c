@@ -1,0 +1,188 @@
+#include "urpack/repo/index/channel.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/base/text.h"
+
+/* The channels of one kind while they are filled. */
+struct family {
+	struct pool *pool;
+	struct entries ever; /* withdrawn ones too */
+	struct channel main;
+	struct channels tagged;
+};
+
+static int oldest_first(const void *one, const void *other)
+{
+	const struct channel *first = one, *second = other;
+	int order = needs_compare(first->known, second->known);
+
+	return order ? order : strverscmp(first->distribution, second->distribution);
+}
+
+/* The channel that a file was built for. Another program's "1.git2025" names no distribution. */
+static struct channel *home_of(struct family *family, const struct entry *entry)
+{
+	struct channel *home = &family->main;
+	size_t longest = 0;
+
+	FOR_EACH(channel, family->tagged) {
+		size_t length = strlen(channel->distribution), whole = strlen(entry->version);
+
+		if (length > longest && whole > length &&
+		    entry->version[whole - length - 1] == '.' &&
+		    text_ends(entry->version, channel->distribution)) {
+			home = channel;
+			longest = length;
+		}
+	}
+	return home;
+}
+
+/* By its id, or by the short forms that release numbers have: el8 and deb12. */
+static const struct distribution *distribution_named(struct pool *pool, const char *tag)
+{
+	if (text_matches(tag, "^el[0-9]"))
+		tag = text_format(pool, "rh%s", tag);
+	if (text_matches(tag, "^deb[0-9]"))
+		tag = text_format(pool, "debian%s", tag + strlen("deb"));
+	FOR_EACH(distribution, distributions)
+		if (text_equal(distribution->id, tag))
+			return distribution;
+	return NULL;
+}
+
+static void find_distributions(struct family *family)
+{
+	struct names tags = { 0 };
+
+	FOR_EACH(entry, family->ever) {
+		const char *tag = entry->backend ? entry_distribution(family->pool, entry) : NULL;
+
+		if (tag)
+			names_add_once(family->pool, &tags, tag);
+	}
+	FOR_EACH(tag, tags)
+		LIST_ADD(family->pool, family->tagged,
+			 { .kind = family->main.kind,
+			   .distribution = *tag,
+			   .named = distribution_named(family->pool, *tag) });
+}
+
+static void learn_what_clients_have(struct family *family)
+{
+	bool has_plain_build = false;
+
+	FOR_EACH(entry, family->ever) {
+		struct channel *home = home_of(family, entry);
+
+		/* A later build may have been withdrawn just because it needed too much. */
+		if (entry->withdrawn && home->known.glibc)
+			continue;
+		if (home->distribution || entry->backend)
+			needs_raise(&home->known, needs_of(entry));
+		has_plain_build |= entry->backend && !home->distribution;
+	}
+	FOR_EACH(channel, family->tagged) {
+		const struct distribution *named = channel->named;
+
+		if (named)
+			channel->known = (struct system_needs){ named->glibc, named->glibcxx };
+	}
+	if (!family->tagged.count)
+		return;
+	qsort(family->tagged.items, family->tagged.count, sizeof(struct channel), oldest_first);
+	if (!has_plain_build)
+		family->main.known = family->tagged.items[0].known;
+}
+
+/* A file that does not say what it needs, such as a debug package, goes by its distribution. */
+static bool runs_on(struct family *family, const struct entry *entry, const struct channel *channel)
+{
+	const struct channel *home = home_of(family, entry);
+
+	if (entry->backend || entry->glibc)
+		return needs_are_met(channel->known, needs_of(entry));
+	return home == &family->main || needs_are_met(channel->known, home->known);
+}
+
+/*
+ * Whose builds of a package a channel takes: its own, else those of the oldest distribution that
+ * run there. Never those of two, since each distribution counts its own release numbers.
+ */
+static const struct channel *supplier_of(struct family *family, const struct entry *package,
+					 const struct channel *channel)
+{
+	const struct channel *oldest = NULL;
+
+	FOR_EACH(entry, family->ever) {
+		if (entry->withdrawn || !text_equal(entry->name, package->name) ||
+		    !text_equal(entry->arch, package->arch))
+			continue;
+
+		const struct channel *home = home_of(family, entry);
+
+		if (home == &family->main || !runs_on(family, entry, channel))
+			continue;
+		if (home == channel)
+			return channel;
+		if (!oldest || home < oldest)
+			oldest = home;
+	}
+	return oldest;
+}
+
+static bool belongs(struct family *family, const struct entry *entry, const struct channel *channel)
+{
+	const struct channel *home = home_of(family, entry);
+
+	if (entry->brings)
+		return home == channel;
+	if (home == &family->main && channel == &family->main)
+		return true;
+	if (!runs_on(family, entry, channel))
+		return false;
+	return home == &family->main || home == channel ||
+	       home == supplier_of(family, entry, channel);
+}
+
+static void add_channel(struct family *family, const struct channel *channel, const char *name,
+			struct channels *channels)
+{
+	struct channel *added = LIST_ADD(family->pool, *channels, *channel);
+
+	if (channel->distribution)
+		name = text_format(family->pool, "%s-%s", name, channel->distribution);
+	added->file = text_format(family->pool, "%s.%s", name,
+				  channel->kind == ENTRY_RPM ? "repo" : "sources");
+	FOR_EACH(entry, family->ever)
+		if (!entry->withdrawn && belongs(family, entry, channel))
+			LIST_ADD(family->pool, added->entries, *entry);
+}
+
+static void add_family(struct pool *pool, const struct listing *listing, enum entry_kind kind,
+		       struct channels *channels)
+{
+	struct family family = { .pool = pool, .main.kind = kind };
+
+	FOR_EACH(entry, listing->entries)
+		if (entry->kind == kind || (kind == ENTRY_DEB && entry->kind == ENTRY_DSC))
+			LIST_ADD(pool, family.ever, *entry);
+	if (!family.ever.count)
+		return;
+	find_distributions(&family);
+	learn_what_clients_have(&family);
+	add_channel(&family, &family.main, listing->name, channels);
+	FOR_EACH(channel, family.tagged)
+		add_channel(&family, channel, listing->name, channels);
+}
+
+struct channels channels_of(struct pool *pool, const struct listing *listing)
+{
+	struct channels channels = { 0 };
+
+	add_family(pool, listing, ENTRY_RPM, &channels);
+	add_family(pool, listing, ENTRY_DEB, &channels);
+	return channels;
+}

@@ -1,0 +1,50 @@
+/* One state of a site's indexes, made whole in memory before any of it is written. */
+#pragma once
+
+#include "lib/base/template.h"
+#include "lib/model/listing.h"
+#include "lib/model/manifest.h"
+#include "urpack/repo/index/channel.h"
+#include "urpack/repo/index/newest.h"
+#include "urpack/repo/sign/signer.h"
+
+struct index_file {
+	const char *path; /* from the top of the site */
+	struct bytes content;
+};
+
+struct index_files LIST_OF(struct index_file);
+
+struct indexes {
+	struct pool *pool;
+	const char *top; /* of the site, as the last publish left it */
+	const struct listing *listing;
+	struct entries served;
+	struct channels channels;
+	const char *base_url; /* with no password, and no slash at its end */
+	const struct signer *signer; /* NULL for an unsigned site */
+	struct bytes public_keys; /* as text: every key that signs anything served */
+
+	/* Written in this order, so each comes after all that it refers to. */
+	struct index_files files;
+	/* The files of repodata/ that are worthless apart. They are replaced in one step. */
+	struct index_files repomd;
+};
+
+void indexes_add(struct indexes *indexes, const char *path, struct bytes content);
+
+/* Fills src/urpack/repo/index/templates/NAME. */
+MUST_CHECK bool indexes_fill(struct pool *pool, const char *name, template_escaper *escape,
+			     const struct template_value *values, const char **filled,
+			     struct error *err);
+
+/* Each of these adds its part. One file of this directory defines each. */
+
+/* `packages_parent`/packages holds the served rpms. */
+MUST_CHECK bool dnf_add(struct indexes *indexes, const char *packages_parent, struct error *err);
+MUST_CHECK bool apt_add(struct indexes *indexes, struct error *err);
+/* SHA256SUMS and manifest.json. */
+MUST_CHECK bool catalogue_add(struct indexes *indexes, struct error *err);
+/* The manifest gives the compatibility table. */
+MUST_CHECK bool page_add(struct indexes *indexes, const struct manifest *manifest,
+			 struct error *err);

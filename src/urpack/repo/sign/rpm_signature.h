@@ -1,0 +1,17 @@
+/* The signature inside each rpm that a site serves. */
+#pragma once
+
+#include "urpack/repo/site.h"
+
+/* Signs an rpm, and brings its entry up to date. Does nothing to another file, or with no signer.
+ */
+MUST_CHECK bool rpm_signature_add(struct pool *pool, const struct signer *signer,
+				  struct bytes *content, struct entry *entry, struct error *err);
+
+/*
+ * Signs again each served rpm whose key or subkey has expired, is revoked or is gone, since newer
+ * rpm refuses those. Each gets a new file name, so that the old name never has other bytes.
+ */
+MUST_CHECK bool rpm_signatures_renew(struct pool *pool, struct site *site,
+				     const struct signer *signer, struct names *renewed,
+				     struct error *err);
