@@ -1,4 +1,4 @@
-# An ordinary SYCL project: it names no GPU, toolkit or compiler. docs/compiling.md tells how the
+# An ordinary SYCL project: it names no GPU, toolkit or compiler. docs/compile.md tells how the
 # module or the toolchain file from 'urpack flags' supplies those.
 #
 #   module load sycl-gpu

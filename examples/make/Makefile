@@ -1,4 +1,4 @@
-# The program of ../cmake, built by make. It names no GPU or toolkit; see docs/compiling.md.
+# The program of ../cmake, built by make. It names no GPU or toolkit; see docs/compile.md.
 #
 #   module load sycl-gpu && make                          with the site's module
 #   make CXX=icpx SYCL_FLAGS="$(oneapi-ur flags)"         without one

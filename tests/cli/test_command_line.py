@@ -83,7 +83,7 @@ def test_list_is_the_compatibility_table():
 
 
 def test_the_documented_table_is_the_one_that_list_prints():
-    page = (TOP / "docs/compatibility.md").read_text()
+    page = (TOP / "docs/reference.md").read_text()
     rows = re.findall(r"^\| (20\d\d\.\d \|.*\|.*\|.*\|.*\|.*\|.*) \|$", page, re.M)
     printed = re.findall(r"^20\d\d\.\d .*", urpack("list").stdout, re.M)
     assert [row.replace("|", " ").split() for row in rows] == [

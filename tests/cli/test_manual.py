@@ -73,7 +73,7 @@ def anchors(page):
 
 def test_each_link_in_the_docs_leads_somewhere():
     broken = []
-    for page in [TOP / "README.md", *TOP.glob("docs/*.md")]:
+    for page in [TOP / "README.md", *TOP.glob("docs/**/*.md")]:
         for name, anchor in re.findall(r"]\((?!\w+:)([^)#]*)#?([^)]*)\)", prose(page)):
             target = page.parent / name if name else page
             if not target.exists() or (anchor and anchor not in anchors(target)):

@@ -215,7 +215,7 @@ def test_replaced_indexes_stay_for_a_week(site):
 
 def test_the_upload_that_the_docs_give_shows_the_old_site_and_then_the_new(site, tmp_path):
     need("rsync")
-    passes = re.findall(r"^rsync .*", (TOP / "docs/repository.md").read_text(), re.M)
+    passes = re.findall(r"^rsync .*", (TOP / "docs/publish.md").read_text(), re.M)
     host = Site(tmp_path / "host", site.keyring, site.url)
     for release in (1, 2):
         pack(str(release), release=release)

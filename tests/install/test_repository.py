@@ -357,7 +357,7 @@ def test_a_client_takes_the_key_again_as_the_docs_say(client, site):
     if not client.is_dnf5:  # which fetches the key again by itself
         results = [client.refresh(status=None), client("install", PACKAGE, status=None)]
         assert any(result.returncode for result in results)
-        client.forget_key(key, (TOP / "docs/repository.md").read_text())
+        client.forget_key(key, (TOP / "docs/publish.md").read_text())
         client.add(site).refresh()
     client("install", UNVERSIONED)
     assert client.adapter() == adapter

@@ -39,7 +39,7 @@ UMF_VERSIONS = {"2025.2": "0.11", "2025.3": "1.0"}
 # In the order in which doctor gives findings of one severity.
 DOCUMENTED_CHECKS = re.findall(
     r"(?m)^\| `([a-z-]+)` \|",
-    (TOP / "docs/troubleshooting.md").read_text().split("\n## Checks")[1].split("\n## ")[0],
+    (TOP / "docs/troubleshoot.md").read_text().split("\n## Checks")[1].split("\n## ")[0],
 )
 
 

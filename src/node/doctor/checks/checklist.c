@@ -17,7 +17,7 @@ enum trait {
 	OF_ADAPTER = NEEDS_ADAPTER | EVERY_RUNTIME,
 };
 
-/* A cause stands before what it may bring about. The names are in docs/troubleshooting.md. */
+/* A cause stands before what it may bring about. The names are in docs/troubleshoot.md. */
 static const struct check {
 	const char *name; /* NULL: the backend names its own */
 	check_function *run;

@@ -5,5 +5,5 @@
 
 void report_print(const struct survey *survey, const struct diagnosis *diagnosis);
 
-/* A new reference. docs/troubleshooting.md describes it. */
+/* A new reference. docs/troubleshoot.md describes it. */
 json_t *report_json(const struct survey *survey, const struct diagnosis *diagnosis);

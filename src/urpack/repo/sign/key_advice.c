@@ -7,7 +7,7 @@
 #include "lib/base/log.h"
 #include "lib/base/text.h"
 
-#define TAKE_AGAIN "have each client take the key again (docs/repository.md, \"Keys\")"
+#define TAKE_AGAIN "have each client take the key again (docs/publish.md, \"Keys\")"
 
 enum {
 	LEAST_RSA_BITS = 2048
