@@ -79,16 +79,36 @@ def adapter(
         return library(path, **{**options, **changes})
 
 
-def loader(directory, release="2025.3", tables=None, signed=True):
-    """libur_loader.so.0 in `directory`, with the release's table names and compiler signature."""
-    signature = f"Intel(R) oneAPI DPC++/C++ Compiler {release}.0" if signed else "gcc"
+def signature(release):
+    text = f"Intel(R) oneAPI DPC++/C++ Compiler {release}.0" if release else "gcc"
+    return f'const char signature[] = "{text}";\n'
+
+
+def loader(directory, release="2025.3", tables=None, signed=True, lone=False):
+    """libur_loader.so.0 in `directory`, with the release's table names and compiler signature.
+
+    Unless it is `lone`, an unsigned libsycl that needs it is added where there is no libsycl.
+    """
     real = library(
         Path(directory, "libur_loader.so.0.12.0"),
         soname="libur_loader.so.0",
         exports=table_symbols(tables or tables_of(release)),
-        code=f'const char signature[] = "{signature}";\n',
+        code=signature(signed and release),
     )
     link = Path(directory, "libur_loader.so.0")
     link.unlink(missing_ok=True)
     link.symlink_to(real.name)
+    if not lone and not any(Path(directory).glob("libsycl.so.*")):
+        library(Path(directory, "libsycl.so.8"), links=[real], flags=["-Wl,-rpath,$ORIGIN"])
     return link
+
+
+def libsycl(directory, release, number=9, tables=None, needs=None):
+    """A signed libsycl that `needs` a loader. With none, the loader is inside it, as from 2026.2."""
+    names = [] if needs else table_symbols(tables or tables_of(release))
+    code = "".join(f'const char name_{i}[] = "{name}";\n' for i, name in enumerate(names))
+    return library(
+        Path(directory, f"libsycl.so.{number}"),
+        code=signature(release) + code,
+        links=[needs] if needs else [],
+    )

@@ -1,7 +1,10 @@
 #include "lib/oneapi/layout.h"
 
+#include <string.h>
+
 #include "lib/base/path.h"
 #include "lib/base/text.h"
+#include "lib/host/sysroot.h"
 
 const char *layout_name(enum oneapi_layout layout)
 {
@@ -47,6 +50,23 @@ const char *layout_component_libdir(struct pool *pool, enum layout_component com
 	static const char *const names[] = { [COMPONENT_UMF] = "umf", [COMPONENT_TCM] = "tcm" };
 
 	return text_format(pool, "%s/%s/lib", names[component], version);
+}
+
+const char *layout_libsycl(struct pool *pool, const char *system_root, const char *directory)
+{
+	struct names files = sysroot_glob(pool, system_root, directory, LIBSYCL_STEM "*");
+	const char *best = NULL, *highest = LIBSYCL_FIRST_NUMBER;
+
+	FOR_EACH(file, files) {
+		const char *number = path_name(*file) + strlen(LIBSYCL_STEM);
+
+		if (text_matches(number, "^[0-9]+$") && version_compare(number, highest) >= 0 &&
+		    sysroot_is_file(system_root, *file)) {
+			best = *file;
+			highest = number;
+		}
+	}
+	return best;
 }
 
 const char *layout_root_of(struct pool *pool, const char *path)

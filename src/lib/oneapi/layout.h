@@ -8,6 +8,10 @@
 
 #define LOADER_NAME "libur_loader.so.0"
 
+/* A libsycl's soname is the stem and a number. Those before the first number load no adapters. */
+#define LIBSYCL_STEM "libsycl.so."
+#define LIBSYCL_FIRST_NUMBER "8"
+
 /* The directory of a root that holds one prefix for each release, and the name of such a prefix. */
 #define LAYOUT_RELEASES "compiler"
 #define LAYOUT_RELEASE_NAME "^[0-9]{4}\\.[0-9]{1,2}$"
@@ -57,6 +61,9 @@ enum layout_component {
 /* "umf/1.0/lib" */
 const char *layout_component_libdir(struct pool *pool, enum layout_component component,
 				    const char *version);
+
+/* The libsycl.so.N with the highest N in a directory, or NULL. Inside paths (host/sysroot.h). */
+const char *layout_libsycl(struct pool *pool, const char *system_root, const char *directory);
 
 /* ROOT for ROOT/compiler/YYYY.N, and any other path as it is. It looks at the text alone. */
 const char *layout_root_of(struct pool *pool, const char *path);

@@ -13,6 +13,7 @@
 
 enum clue_kind {
 	CLUE_VARIABLE, /* names a directory */
+	CLUE_LIBSYCL, /* the variable lists directories, and the first with a libsycl counts */
 	CLUE_LIBRARY, /* on LD_LIBRARY_PATH */
 	CLUE_PROGRAM, /* on PATH */
 	CLUE_HOME /* a directory below $HOME */
@@ -25,23 +26,26 @@ static const struct clue {
 } clues[] = {
 	/* First, as scripts written for Codeplay's installer choose the root with it. */
 	{ "ONEAPI_ROOT", CLUE_VARIABLE, false },
+	/* Python extensions find their venv's libsycl by DT_RPATH, ahead of LD_LIBRARY_PATH. */
+	{ "VIRTUAL_ENV", CLUE_VARIABLE, true },
 	/* Spack, EasyBuild and modules set no root, but they do set the paths. */
+	{ "LD_LIBRARY_PATH", CLUE_LIBSYCL, true },
 	{ LOADER_NAME, CLUE_LIBRARY, true },
 	{ "CMPLR_ROOT", CLUE_VARIABLE, true },
-	/* pip's intel-sycl-rt puts a runtime of its own there. */
-	{ "VIRTUAL_ENV", CLUE_VARIABLE, true },
 	{ "CONDA_PREFIX", CLUE_VARIABLE, true },
 	{ "icpx", CLUE_PROGRAM, true },
 	{ "sycl-ls", CLUE_PROGRAM, true },
 	{ "intel/oneapi", CLUE_HOME, false },
+	/* Where 'pip install --user' puts a runtime. */
+	{ "PYTHONUSERBASE", CLUE_VARIABLE, false },
+	{ ".local", CLUE_HOME, false },
 };
 
 struct names oneapi_clues(struct pool *pool, bool active_only)
 {
 	static const char *const kinds[] = {
-		[CLUE_VARIABLE] = "variable",
-		[CLUE_LIBRARY] = "library",
-		[CLUE_PROGRAM] = "program",
+		[CLUE_VARIABLE] = "variable", [CLUE_LIBSYCL] = "libsycl",
+		[CLUE_LIBRARY] = "library",   [CLUE_PROGRAM] = "program",
 		[CLUE_HOME] = "home",
 	};
 	struct names words = { 0 };
@@ -73,6 +77,20 @@ static const char *on_library_path(struct pool *pool, const char *name)
 	return NULL;
 }
 
+static const char *first_libsycl(struct pool *pool, const char *search_path)
+{
+	struct names directories = names_split(pool, search_path ?: "", ":");
+
+	FOR_EACH(directory, directories) {
+		const char *libsycl =
+			**directory == '/' ? layout_libsycl(pool, NULL, *directory) : NULL;
+
+		if (libsycl)
+			return libsycl;
+	}
+	return NULL;
+}
+
 static const char *prefix_of_file(struct pool *pool, const char *system_root, const char *file)
 {
 	const char *real = file ? sysroot_real(pool, system_root, file) : NULL;
@@ -95,6 +113,8 @@ static const char *follow(struct pool *pool, const struct clue *clue)
 	switch (clue->kind) {
 	case CLUE_VARIABLE:
 		return variable(clue->name);
+	case CLUE_LIBSYCL:
+		return prefix_of_file(pool, NULL, first_libsycl(pool, variable(clue->name)));
 	case CLUE_LIBRARY:
 		return prefix_of_file(pool, NULL, on_library_path(pool, clue->name));
 	case CLUE_PROGRAM:

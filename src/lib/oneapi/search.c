@@ -5,6 +5,7 @@
 #include "lib/base/file.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
+#include "lib/host/elf.h"
 #include "lib/host/sysroot.h"
 #include "lib/oneapi/interface.h"
 
@@ -14,6 +15,22 @@ const char *oneapi_signature(struct pool *pool, const char *library)
 	const char *signature = interface_of_loader(&scratch, library, false).signature;
 
 	return signature ? text_copy(pool, signature) : NULL;
+}
+
+/* A damaged libsycl does not say what it needs. It is then taken to need a loader that is there. */
+static const char *loader_of(struct pool *pool, const char *system_root, const char *libdir,
+			     const char *libsycl)
+{
+	AUTO_POOL struct pool scratch = { 0 };
+	const char *beside = path_join(pool, libdir, LOADER_NAME);
+	struct elf_facts elf;
+	struct error damage;
+
+	if (!libsycl)
+		return beside;
+	if (!elf_read(&scratch, sysroot_outside(&scratch, system_root, libsycl), &elf, &damage))
+		return sysroot_is_file(system_root, beside) ? beside : libsycl;
+	return names_has(elf.needed, LOADER_NAME) ? beside : libsycl;
 }
 
 static void add_libdir(struct pool *pool, const char *system_root, struct oneapis *found,
@@ -28,6 +45,9 @@ static void add_libdir(struct pool *pool, const char *system_root, struct oneapi
 	FOR_EACH(known, *found)
 		if (text_equal(sysroot_real(pool, system_root, known->library_directory), real))
 			return;
+
+	const char *libsycl = layout_libsycl(pool, system_root, libdir);
+
 	LIST_ADD(pool, *found,
 		 {
 			 .layout = row.layout,
@@ -35,7 +55,8 @@ static void add_libdir(struct pool *pool, const char *system_root, struct oneapi
 			 .root = root,
 			 .prefix = prefix,
 			 .library_directory = libdir,
-			 .loader = path_join(pool, libdir, LOADER_NAME),
+			 .libsycl = libsycl,
+			 .loader = loader_of(pool, system_root, libdir, libsycl),
 		 });
 }
 
@@ -101,28 +122,43 @@ struct oneapis oneapi_libdirs(struct pool *pool, const char *system_root, struct
 	return found;
 }
 
-struct oneapis oneapi_search(struct pool *pool, const char *system_root, struct names places)
+static const char *signature_in(struct pool *pool, const char *system_root, const char *library)
+{
+	return library ? oneapi_signature(pool, sysroot_outside(pool, system_root, library)) : NULL;
+}
+
+static struct oneapis runtimes_at(struct pool *pool, const char *system_root, struct names places,
+				  bool named)
 {
 	struct oneapis libdirs = oneapi_libdirs(pool, system_root, places), found = { 0 };
 
 	FOR_EACH(oneapi, libdirs) {
-		const char *loader = sysroot_outside(pool, system_root, oneapi->loader);
-
-		if (!loader || !path_is_file(loader))
+		if (!sysroot_is_file(system_root, oneapi->loader))
+			continue;
+		if (!oneapi->libsycl && oneapi->layout == ONEAPI_FLAT && !named)
 			continue;
 		if (!oneapi->version)
-			oneapi->version = oneapi_signature(pool, loader);
+			oneapi->version =
+				signature_in(pool, system_root, oneapi->libsycl)
+					?: signature_in(pool, system_root, oneapi->loader);
 		LIST_ADD(pool, found, *oneapi);
 	}
 	return found;
 }
 
+struct oneapis oneapi_search(struct pool *pool, const char *system_root, struct names places)
+{
+	return runtimes_at(pool, system_root, places, false);
+}
+
+struct oneapis oneapi_search_named(struct pool *pool, const char *system_root, const char *place)
+{
+	return runtimes_at(pool, system_root, (struct names){ &place, 1 }, true);
+}
+
 struct oneapis oneapi_find(struct pool *pool, const char *path)
 {
-	struct names places = { 0 };
-
-	names_add(pool, &places, path);
-	return oneapi_search(pool, NULL, places);
+	return oneapi_search_named(pool, NULL, path);
 }
 
 const struct oneapi *oneapi_active(struct pool *pool)
@@ -130,6 +166,24 @@ const struct oneapi *oneapi_active(struct pool *pool)
 	struct oneapis found = oneapi_search(pool, NULL, oneapi_active_places(pool));
 
 	return found.count ? found.items : NULL;
+}
+
+const char *oneapi_wheel(struct pool *pool, const char *system_root, const struct oneapi *oneapi,
+			 const char *name)
+{
+	/* site-packages, or Debian's dist-packages; below lib or lib64. */
+	const char *pattern = text_format(pool, "lib*/python3*/*-packages/%s-*.dist-info", name);
+	struct names found = sysroot_glob(pool, system_root, oneapi->prefix, pattern);
+
+	return found.count ? found.items[0] : NULL;
+}
+
+bool oneapi_is_from_pip(struct pool *pool, const char *system_root, const struct oneapi *oneapi)
+{
+	if (oneapi->layout != ONEAPI_FLAT)
+		return false;
+	return sysroot_is_file(system_root, path_join(pool, oneapi->prefix, "pyvenv.cfg")) ||
+	       oneapi_wheel(pool, system_root, oneapi, "intel_sycl_rt");
 }
 
 struct names oneapi_library_path(struct pool *pool, const char *system_root,

@@ -1,4 +1,10 @@
-/* Finds oneAPI runtimes. Read-only; results live in the pool. */
+/*
+ * Finds oneAPI runtimes. Read-only; results live in the pool.
+ *
+ * A runtime is a libsycl and the loader that it uses: the libur_loader.so.0 beside it if it needs
+ * that, else libsycl itself, as from 2026.2. 'pip install mkl' brings a loader and no libsycl, so a
+ * lone loader counts only in a oneAPI root or where the user names it.
+ */
 #pragma once
 
 #include "lib/base/error.h"
@@ -11,7 +17,8 @@ struct oneapi {
 	const char *root;
 	const char *prefix; /* holds bin, include and the library directory */
 	const char *library_directory;
-	const char *loader; /* libur_loader.so.0 */
+	const char *libsycl; /* NULL beside a lone loader */
+	const char *loader; /* libur_loader.so.0, or the same pointer as `libsycl` */
 };
 
 struct oneapis LIST_OF(struct oneapi);
@@ -22,14 +29,28 @@ struct oneapis LIST_OF(struct oneapi);
  */
 struct oneapis oneapi_search(struct pool *pool, const char *system_root, struct names places);
 
-/* The same, with the libdirs that hold no loader. Only a versioned one has a version. */
+/* The runtimes at a place that the user named, where a lone loader counts too. */
+struct oneapis oneapi_search_named(struct pool *pool, const char *system_root, const char *place);
+
+/*
+ * Every library directory at those places, runtime or not: its loader may be missing. Only a
+ * versioned one has a version.
+ */
 struct oneapis oneapi_libdirs(struct pool *pool, const char *system_root, struct names places);
 
-/* The runtimes at one place of this machine. */
+/* oneapi_search_named() on this machine. */
 struct oneapis oneapi_find(struct pool *pool, const char *path);
 
 /* The runtime that this environment has made active, or NULL. */
 const struct oneapi *oneapi_active(struct pool *pool);
+
+/* Whether pip or a tool like it installed the runtime, so that no rpm or deb can serve it. */
+bool oneapi_is_from_pip(struct pool *pool, const char *system_root, const struct oneapi *oneapi);
+
+/* The .dist-info directory of a wheel installed beside it, or NULL. `name` is like "intel_sycl_rt".
+ */
+const char *oneapi_wheel(struct pool *pool, const char *system_root, const struct oneapi *oneapi,
+			 const char *name);
 
 /* The directories that setvars.sh puts on LD_LIBRARY_PATH for it. */
 struct names oneapi_library_path(struct pool *pool, const char *system_root,

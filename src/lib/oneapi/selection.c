@@ -19,7 +19,7 @@ static bool find_installed(struct pool *pool, const char *root, struct selection
 		       fail(err,
 			    "name " ONEAPI_DEFAULT_ROOT
 			    ", a compiler/YYYY.N directory or a conda prefix",
-			    "no oneAPI runtime (libur_loader.so.0) in %s", root);
+			    "no oneAPI runtime (libsycl) in %s", root);
 
 	struct oneapis known = { 0 };
 
