@@ -196,6 +196,15 @@ static unsigned long next_part(const char **version)
 	return part;
 }
 
+char *text_checksum(struct pool *pool, const char *text)
+{
+	unsigned long long sum = 0xcbf29ce484222325;
+
+	for (; *text; text++)
+		sum = (sum ^ (unsigned char)*text) * 0x100000001b3;
+	return text_format(pool, "%012llx", (sum ^ sum >> 48) & 0xffffffffffff);
+}
+
 int version_compare(const char *one, const char *other)
 {
 	while (*one || *other) {

@@ -7,7 +7,7 @@
 #include "lib/base/text.h"
 #include "urpack/pack/formats/format_table.h"
 #include "urpack/pack/node_contents.h"
-#include "urpack/pack/numbering/published.h"
+#include "urpack/pack/numbering/numbering.h"
 
 const struct option_spec output_options[] = {
 	{ "output", "DIR", "where the files go (default: dist)", false },
@@ -73,7 +73,7 @@ bool output_read(struct pool *pool, const struct arguments *args, struct output 
 	output->options.compression = compression;
 	if (!arguments_has(args, "no-node-program"))
 		output->options.node_program = node_program_carried(pool);
-	if (site && !published_load(pool, site, &output->published, err))
+	if (site && !numbering_load_site(pool, site, &output->published, err))
 		return false;
 	return output_check_directory(pool, output->directory, err);
 }

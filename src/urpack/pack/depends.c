@@ -32,29 +32,28 @@ static bool is_system_library(const char *soname)
 	return text_matches(soname, GLIBC "|" LIBSTDCXX "|" LIBGCC);
 }
 
-struct library_needs depends_of_adapter(const struct artifact *artifact)
+struct dependencies depends_of_adapter(const struct artifact *artifact)
 {
-	return (struct library_needs){ artifact->needed, artifact->version_needs,
-				       artifact->floors };
+	return (struct dependencies){ artifact->needed, artifact->version_needs, artifact->floors };
 }
 
-struct names depends_for_rpm(struct pool *pool, struct library_needs needs)
+struct names depends_for_rpm(struct pool *pool, struct dependencies libraries)
 {
 	struct names names = { 0 };
 
-	FOR_EACH(soname, needs.needed)
+	FOR_EACH(soname, libraries.needed)
 		if (is_system_library(*soname))
 			names_add(pool, &names, text_format(pool, "%s()(64bit)", *soname));
-	FOR_EACH(need, needs.version_needs)
+	FOR_EACH(need, libraries.version_needs)
 		if (is_system_library(need->library))
 			names_add(pool, &names,
 				  text_format(pool, "%s(%s)(64bit)", need->library, need->version));
 	return names_sorted(pool, names);
 }
 
-static bool links(struct library_needs needs, const char *pattern)
+static bool links(struct dependencies libraries, const char *pattern)
 {
-	FOR_EACH(soname, needs.needed)
+	FOR_EACH(soname, libraries.needed)
 		if (text_matches(*soname, pattern))
 			return true;
 	return false;
@@ -75,11 +74,11 @@ static const char *least_libstdcxx(const struct floors *floors)
 }
 
 /* Debian 10 still calls it libgcc1. From GCC 7 on, its symbol versions read GCC_7.0.0. */
-static const char *libgcc_relation(struct pool *pool, struct library_needs needs)
+static const char *libgcc_relation(struct pool *pool, struct dependencies libraries)
 {
 	long least = 3;
 
-	FOR_EACH(need, needs.version_needs) {
+	FOR_EACH(need, libraries.version_needs) {
 		long major = text_starts(need->version, "GCC_")
 				     ? strtol(need->version + strlen("GCC_"), NULL, 10)
 				     : 0;
@@ -90,18 +89,19 @@ static const char *libgcc_relation(struct pool *pool, struct library_needs needs
 	return text_format(pool, "libgcc-s1 (>= %ld) | libgcc1 (>= 1:%ld)", least, least);
 }
 
-struct names depends_for_deb(struct pool *pool, struct library_needs needs)
+struct names depends_for_deb(struct pool *pool, struct dependencies libraries)
 {
-	const char *glibc = needs.floors.glibc;
+	const char *glibc = libraries.floors.glibc;
 	struct names names = { 0 };
 
-	if (links(needs, GLIBC))
+	if (links(libraries, GLIBC))
 		names_add(pool, &names,
 			  glibc ? text_format(pool, "libc6 (>= %s)", glibc) : "libc6");
-	if (links(needs, LIBGCC))
-		names_add(pool, &names, libgcc_relation(pool, needs));
-	if (links(needs, LIBSTDCXX))
+	if (links(libraries, LIBGCC))
+		names_add(pool, &names, libgcc_relation(pool, libraries));
+	if (links(libraries, LIBSTDCXX))
 		names_add(pool, &names,
-			  text_format(pool, "libstdc++6 (>= %s)", least_libstdcxx(&needs.floors)));
+			  text_format(pool, "libstdc++6 (>= %s)",
+				      least_libstdcxx(&libraries.floors)));
 	return names;
 }

@@ -6,16 +6,16 @@
 
 #include "lib/model/artifact.h"
 
-struct library_needs {
+struct dependencies {
 	struct names needed;
 	struct version_needs version_needs;
 	struct floors floors;
 };
 
-struct library_needs depends_of_adapter(const struct artifact *artifact);
+struct dependencies depends_of_adapter(const struct artifact *artifact);
 
 /* As rpmbuild would find them: "libc.so.6()(64bit)", "libc.so.6(GLIBC_2.17)(64bit)". */
-struct names depends_for_rpm(struct pool *pool, struct library_needs needs);
+struct names depends_for_rpm(struct pool *pool, struct dependencies libraries);
 
 /* "libc6 (>= 2.17)" */
-struct names depends_for_deb(struct pool *pool, struct library_needs needs);
+struct names depends_for_deb(struct pool *pool, struct dependencies libraries);

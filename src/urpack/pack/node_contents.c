@@ -56,8 +56,8 @@ void node_program_add_to_tree(struct pool *pool, const struct node_program *prog
 			 text_bytes(asset_text("docs/oneapi-ur.1")));
 }
 
-bool node_program_needs(struct pool *pool, const struct node_program *program,
-			struct library_needs *needs, struct error *err)
+bool node_program_dependencies(struct pool *pool, const struct node_program *program,
+			       struct dependencies *libraries, struct error *err)
 {
 	struct elf_facts both, library;
 
@@ -67,15 +67,15 @@ bool node_program_needs(struct pool *pool, const struct node_program *program,
 	names_extend(pool, &both.needed, library.needed);
 	FOR_EACH(need, library.version_needs)
 		LIST_ADD(pool, both.version_needs, *need);
-	*needs = (struct library_needs){ .needed = both.needed,
-					 .version_needs = both.version_needs,
-					 .floors.glibc = elf_floor(&both, "GLIBC") };
+	*libraries = (struct dependencies){ .needed = both.needed,
+					    .version_needs = both.version_needs,
+					    .floors.glibc = elf_floor(&both, "GLIBC") };
 	return true;
 }
 
 bool contents_of_node_program(struct pool *pool, const struct package *package,
 			      enum library_mode mode, struct contents *contents,
-			      struct library_needs *needs, struct error *err)
+			      struct dependencies *libraries, struct error *err)
 {
 	struct members *members = &contents->members;
 	struct bytes page;
@@ -94,5 +94,5 @@ bool contents_of_node_program(struct pool *pool, const struct package *package,
 	members_add_file(pool, members, "usr/share/man/man1/" NODE_PROGRAM ".1.gz", 0644, page);
 	members_add_file(pool, members, "usr/" HOME "/" RECORD_FILE, 0644,
 			 text_bytes(record_write(pool, package->changelog.items)));
-	return node_program_needs(pool, package->options.node_program, needs, err);
+	return node_program_dependencies(pool, package->options.node_program, libraries, err);
 }

@@ -19,9 +19,9 @@ void node_program_add_to_tree(struct pool *pool, const struct node_program *prog
 /* Its own licence, then its library's. */
 const char *node_licence_text(struct pool *pool);
 
-MUST_CHECK bool node_program_needs(struct pool *pool, const struct node_program *program,
-				   struct library_needs *needs, struct error *err);
+MUST_CHECK bool node_program_dependencies(struct pool *pool, const struct node_program *program,
+					  struct dependencies *libraries, struct error *err);
 
 MUST_CHECK bool contents_of_node_program(struct pool *pool, const struct package *package,
 					 enum library_mode mode, struct contents *contents,
-					 struct library_needs *needs, struct error *err);
+					 struct dependencies *libraries, struct error *err);

@@ -48,14 +48,14 @@ static bool serves_older_systems(struct pool *pool, const struct entry *entry,
 	return theirs.glibc && ours->glibc && version_compare(theirs.glibc, ours->glibc) < 0;
 }
 
-static enum node_standing choose_version(struct pool *pool, const struct format *format,
-					 struct entries published, const char *hash,
-					 struct package *package)
+static enum node_status choose_version(struct pool *pool, const struct format *format,
+				       struct entries published, const char *hash,
+				       struct package *package)
 {
 	const char *suffix = text_format(pool, ".%s", format->name);
 	const char *end = text_format(pool, ".%s-%s", hash, package->id.release);
 	unsigned long highest = 0;
-	bool is_outdone = false;
+	bool is_superseded = false;
 
 	FOR_EACH(entry, published) {
 		if (!is_of_this_urpack(entry) || !text_ends(entry->path, suffix))
@@ -69,24 +69,24 @@ static enum node_standing choose_version(struct pool *pool, const struct format 
 				    text_format(pool, URPACK_VERSION "+%lu.%s", number, hash));
 			return NODE_PUBLISHED;
 		}
-		is_outdone |= serves_older_systems(pool, entry, package->changelog.items);
+		is_superseded |= serves_older_systems(pool, entry, package->changelog.items);
 		if (number > highest)
 			highest = number;
 	}
 	set_version(package, text_format(pool, URPACK_VERSION "+%lu.%s", highest + 1, hash));
-	return is_outdone ? NODE_OUTDONE : NODE_NEW;
+	return is_superseded ? NODE_SUPERSEDED : NODE_NEW;
 }
 
 bool node_package_describe(struct pool *pool, const struct package *adapter,
 			   const struct format *format, struct entries published,
-			   struct package *package, enum node_standing *standing, struct error *err)
+			   struct package *package, enum node_status *status, struct error *err)
 {
 	struct package_identity id = node_package_pattern(pool, &adapter->id);
 	struct release_records changelog = { 0 };
-	struct library_needs needs;
+	struct dependencies libraries;
 	struct bytes unnumbered;
 
-	if (!node_program_needs(pool, adapter->options.node_program, &needs, err))
+	if (!node_program_dependencies(pool, adapter->options.node_program, &libraries, err))
 		return false;
 
 	/* Not SOURCE_DATE_EPOCH, which would make a new package of the same program every week. */
@@ -94,7 +94,7 @@ bool node_package_describe(struct pool *pool, const struct package *adapter,
 		.name = NODE_PROGRAM,
 		.release = id.release,
 		.arch = adapter->id.arch->name,
-		.glibc = needs.floors.glibc,
+		.glibc = libraries.floors.glibc,
 		.time = changes_urpack_day(),
 		.date = changes_urpack_day(),
 	};
@@ -115,21 +115,21 @@ bool node_package_describe(struct pool *pool, const struct package *adapter,
 	set_version(package, URPACK_VERSION);
 	if (!format->write(pool, package, &unnumbered, err))
 		return false;
-	*standing = choose_version(pool, format, published,
-				   text_format(pool, "%.8s", digest_of(pool, unnumbered)), package);
+	*status = choose_version(pool, format, published,
+				 text_format(pool, "%.8s", digest_of(pool, unnumbered)), package);
 	return true;
 }
 
 /* Left side by side, they would make 'dnf install dist/oneapi-ur-0*' ask for two versions. */
-bool node_package_remove_rivals(struct pool *pool, const char *path, struct error *err)
+bool node_package_remove_other_builds(struct pool *pool, const char *path, struct error *err)
 {
 	const char *name = path_name(path);
 	const char *start = text_capture(pool, name, "^(.*\\+[0-9]+\\.)[0-9a-f]{8}-");
 	const char *pattern = text_format(pool, "%s????????%s", start, name + strlen(start) + 8);
-	struct names rivals = path_glob(pool, path_parent(pool, path), pattern);
+	struct names others = path_glob(pool, path_parent(pool, path), pattern);
 
-	FOR_EACH(rival, rivals)
-		if (!text_equal(path_name(*rival), name) && !directory_remove(*rival, err))
+	FOR_EACH(other, others)
+		if (!text_equal(path_name(*other), name) && !directory_remove(*other, err))
 			return false;
 	return true;
 }

@@ -5,10 +5,10 @@
 #include "urpack/pack/formats/format.h"
 #include "urpack/pack/node_contents.h"
 
-enum node_standing {
+enum node_status {
 	NODE_NEW,
 	NODE_PUBLISHED, /* the site has these very bytes */
-	NODE_OUTDONE /* the site has this version of it for older systems too */
+	NODE_SUPERSEDED /* the site has a build of this version that also runs on older systems */
 };
 
 /* For a dry run: the identity of the package that goes with the adapter, with '*' for its hash. */
@@ -21,8 +21,9 @@ struct package_identity node_package_pattern(struct pool *pool,
  */
 MUST_CHECK bool node_package_describe(struct pool *pool, const struct package *adapter,
 				      const struct format *format, struct entries published,
-				      struct package *package, enum node_standing *standing,
+				      struct package *package, enum node_status *status,
 				      struct error *err);
 
 /* Removes the files that would have had this one's name, but for the hash in it. */
-MUST_CHECK bool node_package_remove_rivals(struct pool *pool, const char *path, struct error *err);
+MUST_CHECK bool node_package_remove_other_builds(struct pool *pool, const char *path,
+						 struct error *err);

@@ -9,10 +9,95 @@
 #include "lib/base/parallel.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
-#include "urpack/pack/jobs.h"
 #include "urpack/pack/node_package.h"
-#include "urpack/pack/numbering/published.h"
-#include "urpack/pack/numbering/release_choice.h"
+#include "urpack/pack/numbering/numbering.h"
+
+/* One format of one package, on its way. */
+struct format_job {
+	const struct package *package;
+	struct format format;
+	struct names names;
+	bool unchanged;
+	struct bytes contents[FORMAT_MOST_FILES];
+};
+
+struct format_jobs LIST_OF(struct format_job);
+
+static bool add_job(struct pool *pool, const struct package *package, const struct format *format,
+		    struct format_jobs *jobs, struct error *err)
+{
+	struct format_job *job = LIST_ADD(pool, *jobs, { .package = package, .format = *format });
+
+	return format_file_names(pool, format, &package->id, &job->names, err);
+}
+
+static bool jobs_add_adapter(struct pool *pool, const struct output *output,
+			     const struct package *package, bool debug_symbols,
+			     struct format_jobs *jobs, struct error *err)
+{
+	FOR_EACH(format, output->formats) {
+		if (format->kind == PACKAGE_NODE ||
+		    (format->kind == PACKAGE_DEBUG && !debug_symbols))
+			continue;
+		if (format->suits && !format->suits(&package->id))
+			continue;
+		if (!add_job(pool, package, format, jobs, err))
+			return false;
+	}
+	return true;
+}
+
+/* One of oneapi-ur's packages serves all the items of a distribution. */
+static bool has_node_file(struct output_files files, const char *format, const char *release)
+{
+	FOR_EACH(file, files)
+		if (file->kind == PACKAGE_NODE && text_equal(file->format, format) &&
+		    text_equal(package_distribution(file->release), package_distribution(release)))
+			return true;
+	return false;
+}
+
+/* The packages of oneapi-ur that go with the adapter, unless `earlier` has them. */
+static bool jobs_add_node(struct pool *pool, const struct output *output,
+			  const struct package *adapter, struct output_files earlier,
+			  struct format_jobs *jobs, struct error *err)
+{
+	FOR_EACH(format, output->formats) {
+		if (format->kind != PACKAGE_NODE || !node_program_suits(adapter))
+			continue;
+		if (has_node_file(earlier, format->name, adapter->id.release))
+			continue;
+
+		struct package *package = pool_alloc(pool, sizeof(*package));
+		enum node_status status;
+
+		if (!node_package_describe(pool, adapter, format, output->published, package,
+					   &status, err) ||
+		    !add_job(pool, package, format, jobs, err))
+			return false;
+		jobs->items[jobs->count - 1].unchanged =
+			status == NODE_SUPERSEDED || (status == NODE_PUBLISHED && !output->rewrite);
+	}
+	return true;
+}
+
+/* The same for a dry run, which knows only the adapter's identity. They cannot be written. */
+static bool jobs_add_node_patterns(struct pool *pool, const struct output *output,
+				   const struct package *adapter, struct output_files earlier,
+				   struct format_jobs *jobs, struct error *err)
+{
+	struct package *package = pool_alloc(pool, sizeof(*package));
+
+	package->id = node_package_pattern(pool, &adapter->id);
+	FOR_EACH(format, output->formats) {
+		if (format->kind != PACKAGE_NODE || !output->options.node_program)
+			continue;
+		if (!has_node_file(earlier, format->name, package->id.release) &&
+		    !add_job(pool, package, format, jobs, err))
+			return false;
+	}
+	return true;
+}
 
 /* The directory may not exist yet; then the nearest one above it decides. */
 bool output_check_directory(struct pool *pool, const char *directory, struct error *err)
@@ -58,7 +143,7 @@ bool output_plan(struct pool *pool, const struct output *output,
 	};
 	struct format_jobs jobs = { 0 };
 
-	package.id.release = published_next_release(pool, output->published, &package.id);
+	package.id.release = numbering_next_release(pool, output->published, &package.id);
 	if (!jobs_add_adapter(pool, output, &package, debug_symbols, &jobs, err))
 		return false;
 
@@ -90,7 +175,7 @@ static bool publish(struct pool *pool, const struct output *output, const struct
 		struct output_file *file = &files->items[first + i];
 
 		if (file->kind == PACKAGE_NODE &&
-		    !node_package_remove_rivals(pool, file->path, err))
+		    !node_package_remove_other_builds(pool, file->path, err))
 			return false;
 		if (!file_publish(file->path, job->format.mode, job->contents[i], err))
 			return false;
@@ -101,15 +186,15 @@ static bool publish(struct pool *pool, const struct output *output, const struct
 }
 
 /* A format that the site lacks is still written, under the release that the others have. */
-static void pass_by_published(const struct output *output, const struct package *package,
-			      struct format_jobs jobs)
+static void skip_published(const struct output *output, const struct package *package,
+			   struct format_jobs jobs)
 {
 	bool any = false;
 
 	FOR_EACH(job, jobs) {
-		job->unchanged = published_has_file(output->published,
-						    job->names.items[job->names.count - 1],
-						    package->id.release);
+		job->unchanged = numbering_site_has_file(output->published,
+							 job->names.items[job->names.count - 1],
+							 package->id.release);
 		any |= job->unchanged;
 	}
 	if (any)
@@ -148,13 +233,13 @@ bool output_write(struct pool *pool, const struct output *output,
 	if (!package_describe(&scratch, settings, artifact, output->options, &package, err))
 		return false;
 
-	bool is_published = release_choose(&scratch, output->published, &package);
+	bool is_published = numbering_choose_release(&scratch, output->published, &package);
 
 	if (!jobs_add_adapter(&scratch, output, &package, debug_symbols, &jobs, err) ||
 	    !check_names(&scratch, output, jobs, *files, err))
 		return false;
 	if (is_published && !output->rewrite)
-		pass_by_published(output, &package, jobs);
+		skip_published(output, &package, jobs);
 	/* The directory is there for 'urpack repo' even when nothing has changed. */
 	if (!jobs_add_node(&scratch, output, &package, *files, &jobs, err) ||
 	    !parallel_run(&scratch, jobs.count, parallel_processors(), render, jobs.items, err) ||

@@ -1,7 +1,29 @@
 /* From an artifact to its files in the output directory. */
 #pragma once
 
-#include "urpack/pack/output_request.h"
+#include "lib/model/entry.h"
+#include "urpack/pack/formats/format.h"
+
+struct output {
+	const char *directory;
+	struct formats formats;
+	struct package_options options;
+	struct entries published; /* what --site has */
+	bool rewrite; /* also the files that the site has */
+};
+
+struct output_file {
+	const char *path;
+	const char *format; /* as in --format */
+	enum package_kind kind;
+	struct item item;
+	const char *release;
+	bool unchanged; /* the site has it, so it is not written */
+	size_t size;
+	const char *sha256; /* NULL for a file that is not written */
+};
+
+struct output_files LIST_OF(struct output_file);
 
 /* Refuses a directory that cannot be written. It creates nothing. */
 MUST_CHECK bool output_check_directory(struct pool *pool, const char *directory, struct error *err);

@@ -4,9 +4,43 @@
 
 #include "lib/backend/builder.h"
 #include "lib/base/asset.h"
+#include "lib/base/names.h"
 #include "lib/base/template.h"
+#include "lib/base/text.h"
 #include "lib/base/url.h"
 #include "lib/model/provenance.h"
+
+#define OUR_LICENCE "Apache-2.0"
+
+/* Only the title counts: further down, a vendor's own terms may quote any other licence. */
+static const char *identify_licence(struct pool *pool, const char *text)
+{
+	const char *start = pool_copy(pool, text, strnlen(text, 400));
+	const char *title = names_join(pool, names_split(pool, start, " \t\r\n="), " ");
+
+	if (text_matches(title, "^[^.]* is under the Apache License v2\\.0 with LLVM Exceptions"))
+		return "Apache-2.0 WITH LLVM-exception";
+	if (text_starts(title, "Apache License Version 2.0"))
+		return strstr(text, "LLVM Exceptions") ? "Apache-2.0 WITH LLVM-exception"
+						       : "Apache-2.0";
+	return "LicenseRef-see-licence-file";
+}
+
+/* `content` is the library's licence file; empty when it is not known. */
+static struct licence licence_describe(struct pool *pool, struct bytes content)
+{
+	struct licence licence = { .text = asset_text("src/urpack/pack/templates/unknown-licence"),
+				   .library = "LicenseRef-unknown" };
+
+	if (content.size) {
+		licence.text = pool_copy(pool, content.data, content.size);
+		licence.library = identify_licence(pool, licence.text);
+	}
+	licence.package = text_equal(licence.library, OUR_LICENCE)
+				  ? OUR_LICENCE
+				  : text_format(pool, "%s AND " OUR_LICENCE, licence.library);
+	return licence;
+}
 
 /* To rpm and dpkg alike, what follows a tilde sorts before the release itself. */
 static const char *version_of(struct pool *pool, const struct release *release)

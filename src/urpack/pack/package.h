@@ -4,7 +4,6 @@
 #include "lib/archive/bundle.h"
 #include "lib/model/artifact.h"
 #include "lib/model/node_program.h"
-#include "urpack/pack/licence.h"
 #include "urpack/pack/numbering/record.h"
 
 enum package_kind {
@@ -17,6 +16,13 @@ enum package_kind {
 enum package_layout {
 	LAYOUT_HOOKS,
 	LAYOUT_OWNED
+};
+
+/* It claims no more than its text shows. */
+struct licence {
+	const char *text;
+	const char *library; /* an SPDX identifier; "LicenseRef-..." where SPDX has none */
+	const char *package; /* an SPDX expression, which also covers urpack's scripts */
 };
 
 /* Zero is the default of each. */

@@ -1,12 +1,12 @@
-#include "urpack/pack/formats/deb.h"
+#include "urpack/pack/formats/writers.h"
 
 #include "lib/archive/deb822.h"
 #include "lib/archive/deb_file.h"
 #include "lib/base/asset.h"
 #include "lib/base/path.h"
+#include "lib/base/template.h"
 #include "urpack/pack/contents.h"
 #include "urpack/pack/depends.h"
-#include "urpack/pack/formats/debian.h"
 #include "urpack/pack/node_contents.h"
 #include "urpack/pack/numbering/changelog.h"
 
@@ -67,6 +67,20 @@ static bool assemble(struct pool *pool, const struct package *package,
 			      package->time, deb, err);
 }
 
+bool debian_copyright(struct pool *pool, const struct package *package, const char **copyright,
+		      struct error *err)
+{
+	const struct template_value values[] = {
+		{ "VENDOR", package->settings->vendor, NULL },
+		{ "LICENCE", package->licence.library, NULL },
+		{ "TEXT", package->licence.text, escape_nothing },
+		{ 0 },
+	};
+
+	return template_fill(pool, asset_text("src/urpack/pack/templates/copyright"), escape_line,
+			     values, copyright, err);
+}
+
 static bool add_documents(struct pool *pool, const struct package *package, const char *copyright,
 			  const char *overrides, struct members *members, struct error *err)
 {
@@ -114,13 +128,14 @@ bool deb_write_node(struct pool *pool, const struct package *package, struct byt
 	const char *overrides = asset_text("src/urpack/pack/templates/lintian-overrides-node");
 	const char *copyright = asset_text("src/urpack/pack/templates/copyright-node");
 	struct buffer fields = { .pool = pool };
-	struct library_needs needs;
+	struct dependencies libraries;
 	struct contents contents;
 
-	if (!contents_of_node_program(pool, package, LIBRARY_MODE_DEB, &contents, &needs, err))
+	if (!contents_of_node_program(pool, package, LIBRARY_MODE_DEB, &contents, &libraries, err))
 		return false;
 	copyright = text_format(pool, "%s\n%s", copyright, asset_text(NODE_LIBRARY_LICENCE));
-	deb822_add_field(&fields, "Depends", names_join(pool, depends_for_deb(pool, needs), ", "));
+	deb822_add_field(&fields, "Depends",
+			 names_join(pool, depends_for_deb(pool, libraries), ", "));
 	deb822_add_field(&fields, "Section", "devel");
 	return add_documents(pool, package, copyright, overrides, &contents.members, err) &&
 	       assemble(pool, package, &contents, buffer_text(&fields), files, err);

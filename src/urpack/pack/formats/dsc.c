@@ -1,4 +1,4 @@
-#include "urpack/pack/formats/dsc.h"
+#include "urpack/pack/formats/writers.h"
 
 #include <stdlib.h>
 
@@ -7,7 +7,6 @@
 #include "lib/archive/deb822.h"
 #include "lib/base/asset.h"
 #include "lib/base/template.h"
-#include "urpack/pack/formats/debian.h"
 #include "urpack/pack/formats/source_package.h"
 #include "urpack/pack/numbering/changelog.h"
 
@@ -39,7 +38,7 @@ static bool escape_control(struct buffer *out, const char *value)
 	return text_is_line(value);
 }
 
-static bool write_debian(struct pool *pool, const struct package *package, const char *needs,
+static bool write_debian(struct pool *pool, const struct package *package, const char *required,
 			 const char *source, struct bytes *tarball, struct error *err)
 {
 	const struct template_value url[] = { { "URL", package->url, NULL }, { 0 } };
@@ -60,7 +59,7 @@ static bool write_debian(struct pool *pool, const struct package *package, const
 		{ "COMPRESSION", package->options.compression == COMPRESSION_XZ ? "xz" : "gzip",
 		  NULL },
 		{ "MAINTAINER", package->settings->maintainer, NULL },
-		{ "BUILD_DEPENDS", needs, NULL },
+		{ "BUILD_DEPENDS", required, NULL },
 		{ "STANDARDS", STANDARDS_VERSION, NULL },
 		{ "HOMEPAGE_LINE", homepage, escape_nothing },
 		{ "DESCRIPTION", deb822_description(pool, package->summary, package->description),
@@ -136,7 +135,7 @@ bool dsc_write(struct pool *pool, const struct package *package, struct bytes *f
 	static const struct format first = { .file_names = { DSC_FIRST_NAMES } };
 	static const struct format later = { .file_names = { DSC_LATER_NAMES } };
 	bool is_later = dsc_is_later(&package->id);
-	const char *needs = names_join(pool, source_needs(pool, package).deb, ", ");
+	const char *required = names_join(pool, source_build_requires(pool, package).deb, ", ");
 	const char *name = package->id.name, *arch = package->id.arch->debian;
 	struct buffer dsc = { .pool = pool };
 	struct names names;
@@ -149,7 +148,7 @@ bool dsc_write(struct pool *pool, const struct package *package, struct bytes *f
 	deb822_add_field(&dsc, "Maintainer", package->settings->maintainer);
 	deb822_add_field(&dsc, "Homepage", package->url);
 	deb822_add_field(&dsc, "Standards-Version", STANDARDS_VERSION);
-	deb822_add_field(&dsc, "Build-Depends", needs);
+	deb822_add_field(&dsc, "Build-Depends", required);
 	buffer_format(&dsc, "Package-List:\n %s deb libs optional arch=%s\n", name, arch);
 	if (!format_file_names(pool, is_later ? &later : &first, &package->id, &names, err))
 		return false;
@@ -161,7 +160,7 @@ bool dsc_write(struct pool *pool, const struct package *package, struct bytes *f
 	if (is_later && !write_note(pool, &files[0], err))
 		return false;
 	if (!source_tarball(pool, package, &files[source], err) ||
-	    !write_debian(pool, package, needs, source_path(pool, names.items[source]),
+	    !write_debian(pool, package, required, source_path(pool, names.items[source]),
 			  &files[source + 1], err))
 		return false;
 	for (size_t i = 0; i < COUNT(checksums); i++)

@@ -1,12 +1,10 @@
 #include "urpack/pack/formats/format_table.h"
 
+#include "lib/base/template.h"
 #include "lib/base/text.h"
-#include "urpack/pack/formats/deb.h"
-#include "urpack/pack/formats/dsc.h"
-#include "urpack/pack/formats/rpm.h"
 #include "urpack/pack/formats/sh.h"
-#include "urpack/pack/formats/srpm.h"
 #include "urpack/pack/formats/tar.h"
+#include "urpack/pack/formats/writers.h"
 
 #define RPM_END "@VERSION@-@RELEASE@.@ARCH@.rpm"
 #define DEB_END "@VERSION@-@RELEASE@_@DEB_ARCH@.deb"
@@ -31,6 +29,34 @@ static const struct format table[] = {
 	{ "sh", PACKAGE_ADAPTER, 0755, sh_write, { TREE_NAME ".sh" }, NULL },
 	{ "tar", PACKAGE_ADAPTER, 0644, tar_write, { TREE_NAME ".tar.gz" }, NULL },
 };
+
+bool format_file_names(struct pool *pool, const struct format *format,
+		       const struct package_identity *id, struct names *names, struct error *err)
+{
+	const struct template_value values[] = {
+		{ "NAME", id->name, NULL },
+		{ "STEM", id->stem, NULL },
+		{ "ONEAPI", id->oneapi_version, NULL },
+		{ "VERSION", id->version, NULL },
+		{ "RELEASE", id->release, NULL },
+		{ "DISTRIBUTION", package_distribution(id->release), NULL },
+		{ "RELEASE_WORD", names_join(pool, names_split(pool, id->release, "."), "-"),
+		  NULL },
+		{ "ARCH", id->arch->name, NULL },
+		{ "DEB_ARCH", id->arch->debian, NULL },
+		{ 0 },
+	};
+
+	*names = (struct names){ 0 };
+	for (size_t i = 0; i < COUNT(format->file_names) && format->file_names[i]; i++) {
+		const char *name;
+
+		if (!template_fill(pool, format->file_names[i], escape_line, values, &name, err))
+			return false;
+		names_add(pool, names, name);
+	}
+	return true;
+}
 
 bool format_select(struct pool *pool, const char *list, struct formats *formats, struct error *err)
 {

@@ -1,4 +1,4 @@
-#include "urpack/pack/formats/rpm.h"
+#include "urpack/pack/formats/writers.h"
 
 #include <rpm/rpmds.h>
 
@@ -124,11 +124,11 @@ static struct rpm_file begin_with_licence(struct pool *pool, const struct packag
 	return begin(pool, package, contents);
 }
 
-static void require_libraries(struct rpm_file *file, struct library_needs needs)
+static void require_libraries(struct rpm_file *file, struct dependencies libraries)
 {
-	struct names libraries = depends_for_rpm(file->pool, needs);
+	struct names requirements = depends_for_rpm(file->pool, libraries);
 
-	FOR_EACH(library, libraries)
+	FOR_EACH(library, requirements)
 		require(file, *library, RPMSENSE_FIND_REQUIRES);
 }
 
@@ -154,15 +154,15 @@ bool rpm_write(struct pool *pool, const struct package *package, struct bytes *f
 bool rpm_write_node(struct pool *pool, const struct package *package, struct bytes *files,
 		    struct error *err)
 {
-	struct library_needs needs;
+	struct dependencies libraries;
 	struct contents contents;
 
-	if (!contents_of_node_program(pool, package, LIBRARY_MODE_RPM, &contents, &needs, err))
+	if (!contents_of_node_program(pool, package, LIBRARY_MODE_RPM, &contents, &libraries, err))
 		return false;
 
 	struct rpm_file file = begin_with_licence(pool, package, &contents);
 
-	require_libraries(&file, needs);
+	require_libraries(&file, libraries);
 	return rpm_file_finish(&file, files, err);
 }
 

@@ -92,30 +92,30 @@ const char *source_manifest(struct pool *pool, const struct package *package)
 	return json_format(pool, json_keep(pool, manifest));
 }
 
-static void need(struct pool *pool, struct sdk_packages *needs, const char *name)
+static void require(struct pool *pool, struct sdk_packages *required, const char *name)
 {
-	names_add(pool, &needs->rpm, name);
-	names_add(pool, &needs->deb, name);
+	names_add(pool, &required->rpm, name);
+	names_add(pool, &required->deb, name);
 }
 
-struct sdk_packages source_needs(struct pool *pool, const struct package *package)
+struct sdk_packages source_build_requires(struct pool *pool, const struct package *package)
 {
 	const struct item item = package->artifact->item;
-	struct sdk_packages needs = { 0 };
+	struct sdk_packages required = { 0 };
 
-	need(pool, &needs, "urpack");
-	need(pool, &needs, "cmake");
-	need(pool, &needs, "python3");
+	require(pool, &required, "urpack");
+	require(pool, &required, "cmake");
+	require(pool, &required, "python3");
 	/* Debian takes these for granted, and only the spec unpacks with cpio. */
-	names_add_all(pool, &needs.rpm, "gcc-c++", "make", "binutils", "cpio", NULL);
-	need(pool, &needs,
-	     text_format(pool, "intel-oneapi-compiler-dpcpp-cpp-runtime-%s",
-			 item.release->version));
+	names_add_all(pool, &required.rpm, "gcc-c++", "make", "binutils", "cpio", NULL);
+	require(pool, &required,
+		text_format(pool, "intel-oneapi-compiler-dpcpp-cpp-runtime-%s",
+			    item.release->version));
 	if (item.release->umf_version)
-		need(pool, &needs,
-		     text_format(pool, "intel-oneapi-umf-%s", item.release->umf_version));
-	item.backend->builder->build_requires(pool, package->artifact, &needs);
-	return needs;
+		require(pool, &required,
+			text_format(pool, "intel-oneapi-umf-%s", item.release->umf_version));
+	item.backend->builder->build_requires(pool, package->artifact, &required);
+	return required;
 }
 
 const char *source_layout(const struct package *package)

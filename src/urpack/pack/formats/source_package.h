@@ -12,7 +12,7 @@ MUST_CHECK bool source_tarball(struct pool *pool, const struct package *package,
 const char *source_manifest(struct pool *pool, const struct package *package);
 
 /* The packages that a rebuild needs, under the names of each family. */
-struct sdk_packages source_needs(struct pool *pool, const struct package *package);
+struct sdk_packages source_build_requires(struct pool *pool, const struct package *package);
 
 /* As --layout spells it. */
 const char *source_layout(const struct package *package);

@@ -1,11 +1,10 @@
-#include "urpack/pack/formats/srpm.h"
+#include "urpack/pack/formats/writers.h"
 
 #include <rpm/rpmds.h>
 
 #include "lib/base/asset.h"
 #include "lib/base/template.h"
 #include "urpack/pack/contents.h"
-#include "urpack/pack/formats/rpm.h"
 #include "urpack/pack/formats/source_package.h"
 #include "urpack/pack/numbering/changelog.h"
 #include "urpack/pack/numbering/changes.h"
@@ -45,12 +44,12 @@ static bool write_hooks(struct pool *pool, const struct scripts *scripts, const 
 			     hooks, err);
 }
 
-static const char *dependencies(struct pool *pool, struct names needs, bool has_hooks)
+static const char *dependencies(struct pool *pool, struct names required, bool has_hooks)
 {
 	static const char *const tags[] = { "Requires:", "Requires(post):", "Requires(postun):" };
 	struct buffer lines = { .pool = pool };
 
-	FOR_EACH(name, needs)
+	FOR_EACH(name, required)
 		buffer_format(&lines, "BuildRequires:  %s\n", *name);
 	for (size_t i = 0; has_hooks && i < COUNT(tags); i++)
 		buffer_format(&lines, "%-15s coreutils grep\n", tags[i]);
@@ -67,7 +66,7 @@ static const char *unrequired_libraries(struct pool *pool, const struct backend 
 	return names_join(pool, stems, "|");
 }
 
-static bool write_spec(struct pool *pool, const struct package *package, struct names needs,
+static bool write_spec(struct pool *pool, const struct package *package, struct names required,
 		       const char **spec, struct error *err)
 {
 	const struct template_value url[] = { { "URL", package->url, NULL }, { 0 } };
@@ -96,7 +95,7 @@ static bool write_spec(struct pool *pool, const struct package *package, struct 
 		{ "CHANGELOG", changelog, escape_nothing },
 		{ "URL_LINE", url_line, escape_nothing },
 		{ "DESCRIPTION", package->description, escape_nothing },
-		{ "DEPENDENCIES", dependencies(pool, needs, contents.scripts), escape_nothing },
+		{ "DEPENDENCIES", dependencies(pool, required, contents.scripts), escape_nothing },
 		{ "HOOKS", hooks, escape_nothing },
 		{ "FILES", files, escape_nothing },
 		{ 0 },
@@ -116,7 +115,7 @@ bool srpm_write(struct pool *pool, const struct package *package, struct bytes *
 		struct error *err)
 {
 	struct rpm_file file = rpm_of_package(pool, package);
-	struct names needs = source_needs(pool, package).rpm;
+	struct names required = source_build_requires(pool, package).rpm;
 	struct bytes tarball;
 	const char *spec;
 
@@ -124,7 +123,7 @@ bool srpm_write(struct pool *pool, const struct package *package, struct bytes *
 		return fail(
 			err, "set a later one, or unset it",
 			"SOURCE_DATE_EPOCH is before 1990, which rpmbuild refuses in a changelog");
-	if (!write_spec(pool, package, needs, &spec, err) ||
+	if (!write_spec(pool, package, required, &spec, err) ||
 	    !source_tarball(pool, package, &tarball, err))
 		return false;
 	file.is_source = true;
@@ -137,7 +136,7 @@ bool srpm_write(struct pool *pool, const struct package *package, struct bytes *
 	add_source(&file, "manifest.json", text_bytes(source_manifest(pool, package)));
 	add_source(&file, text_format(pool, "%s-rpmlintrc", file.name),
 		   text_bytes(asset_text("specs/source/rpmlintrc")));
-	FOR_EACH(name, needs)
+	FOR_EACH(name, required)
 		LIST_ADD(pool, file.requirements, { *name, RPMSENSE_ANY, "" });
 	return rpm_file_finish(&file, files, err);
 }

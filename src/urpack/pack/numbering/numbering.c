@@ -1,16 +1,20 @@
-#include "urpack/pack/numbering/published.h"
+#include "urpack/pack/numbering/numbering.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/base/asset.h"
+#include "lib/base/digest.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
+#include "lib/model/provenance.h"
+#include "urpack/pack/numbering/changes.h"
 
 #define NAME_THE_SITE "name the directory that 'urpack repo --output' writes"
 
-bool published_load(struct pool *pool, const char *site, struct entries *published,
-		    struct error *err)
+bool numbering_load_site(struct pool *pool, const char *site, struct entries *published,
+			 struct error *err)
 {
 	const char *path = path_join(pool, site, LISTING_FILE);
 	struct listing listing;
@@ -38,7 +42,7 @@ static unsigned long number_of(const char *release)
 	return strtoul(release, NULL, 10);
 }
 
-/* Each distribution counts by itself, but the clients of any may have had a plain number. */
+/* Each distribution has its own release numbers, but its clients also saw those with no suffix. */
 static bool precedes(const char *release, const struct package_identity *id)
 {
 	const char *distribution = package_distribution(release);
@@ -73,7 +77,7 @@ static unsigned long highest_number(struct entries published, const struct packa
 	return highest;
 }
 
-const char *published_next_release(struct pool *pool, struct entries published,
+const char *numbering_next_release(struct pool *pool, struct entries published,
 				   const struct package_identity *id)
 {
 	const char *distribution = package_distribution(id->release);
@@ -92,8 +96,9 @@ static int newest_first(const void *one, const void *other)
 	return strverscmp(second->release, first->release);
 }
 
-struct release_records published_history(struct pool *pool, struct entries published,
-					 const struct package_identity *id)
+/* The releases that the identity's clients were offered, withdrawn ones too; newest first. */
+static struct release_records published_history(struct pool *pool, struct entries published,
+						const struct package_identity *id)
 {
 	struct release_records history = { 0 };
 	struct names releases = { 0 };
@@ -115,9 +120,9 @@ struct release_records published_history(struct pool *pool, struct entries publi
 	return history;
 }
 
-/* An adapter with no record, as an older urpack makes them. */
-static bool has_later_stranger(struct entries published, const struct package_identity *id,
-			       unsigned long number)
+/* Whether the site has a later release with no release.json, as the first urpack wrote them. */
+static bool has_later_without_record(struct entries published, const struct package_identity *id,
+				     unsigned long number)
 {
 	FOR_EACH(entry, published) {
 		const char *release = release_of(entry, id);
@@ -129,8 +134,9 @@ static bool has_later_stranger(struct entries published, const struct package_id
 	return false;
 }
 
-bool published_is_current(struct entries published, struct release_records history,
-			  const struct package_identity *id, const char *fingerprint)
+/* Whether the newest release in `history` can stand for a build with this fingerprint. */
+static bool published_is_current(struct entries published, struct release_records history,
+				 const struct package_identity *id, const char *fingerprint)
 {
 	const struct release_record *newest = history.items;
 
@@ -141,10 +147,10 @@ bool published_is_current(struct entries published, struct release_records histo
 	/* A higher number in the manifest or on the command line asks for a new release. */
 	if (number_of(id->release) > number_of(newest->release))
 		return false;
-	return !has_later_stranger(published, id, number_of(newest->release));
+	return !has_later_without_record(published, id, number_of(newest->release));
 }
 
-bool published_has_file(struct entries published, const char *name, const char *release)
+bool numbering_site_has_file(struct entries published, const char *name, const char *release)
 {
 	FOR_EACH(entry, published) {
 		if (!text_equal(path_name(entry->path), name))
@@ -153,5 +159,82 @@ bool published_has_file(struct entries published, const char *name, const char *
 		if (entry->version || text_equal(json_get_text(entry->release, "release"), release))
 			return true;
 	}
+	return false;
+}
+
+static void add_templates(struct digest *digest)
+{
+	for (const struct asset *asset = assets; asset->path; asset++)
+		if (text_starts(asset->path, "src/hooks/") ||
+		    text_starts(asset->path, "src/urpack/pack/") ||
+		    text_starts(asset->path, "specs/hooks/"))
+			digest_add_field(digest, asset->content.data);
+}
+
+/*
+ * The library, its source, and all that is put around it. Not the time, the compression, the way by
+ * which the source came or the tools: a newer CMake that gives the same library changes nothing.
+ */
+static const char *fingerprint_of(struct pool *pool, const struct package *package)
+{
+	const struct package_settings *settings = package->settings;
+	struct artifact artifact = *package->artifact;
+	struct digest *digest = digest_begin(pool);
+
+	artifact.toolchain = NULL;
+	if (artifact.source)
+		artifact.source = json_keep(
+			pool,
+			json_pack("{sO* sO* sO*}", "tag", json_object_get(artifact.source, "tag"),
+				  "commit", json_object_get(artifact.source, "commit"), "tree",
+				  json_object_get(artifact.source, "tree_sha256")));
+
+	const char *const fields[] = {
+		json_format(pool, json_keep(pool, artifact_provenance(&artifact))),
+		package->id.version,
+		package->description,
+		package->licence.text,
+		package->url,
+		settings->maintainer,
+		settings->vendor,
+		names_join(pool, settings->oneapi_roots, "\n"),
+		artifact.item.release->umf_version,
+	};
+
+	for (size_t i = 0; i < COUNT(fields); i++)
+		digest_add_field(digest, fields[i]);
+	FOR_EACH(entry, artifact.item.changelog)
+		digest_add_field(digest,
+				 text_format(pool, "%lld %s", (long long)entry->date, entry->text));
+	add_templates(digest);
+	return digest_end(pool, digest);
+}
+
+bool numbering_choose_release(struct pool *pool, struct entries published, struct package *package)
+{
+	const struct package_identity *id = &package->id;
+	struct release_records history = published_history(pool, published, id), changelog = { 0 };
+	const char *fingerprint = fingerprint_of(pool, package);
+
+	if (published_is_current(published, history, id, fingerprint)) {
+		package_set_changelog(package, history);
+		return true;
+	}
+
+	struct release_record record = {
+		.name = id->name,
+		.version = id->version,
+		.release = numbering_next_release(pool, published, id),
+		.arch = id->arch->name,
+		.glibc = package->artifact->floors.glibc,
+		.fingerprint = fingerprint,
+		.library = package->artifact->sha256,
+	};
+
+	changes_describe(pool, package->artifact, history.items, package->options.epoch, &record);
+	LIST_ADD(pool, changelog, record);
+	FOR_EACH(earlier, history)
+		LIST_ADD(pool, changelog, *earlier);
+	package_set_changelog(package, changelog);
 	return false;
 }

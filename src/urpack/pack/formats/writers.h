@@ -1,7 +1,22 @@
-/* A Debian source package that dpkg-buildpackage turns into the same package, with no network. */
+/* The writers of rpm, deb and wheel files and of source packages, and what they share. */
 #pragma once
 
+#include "lib/archive/rpm_file.h"
 #include "urpack/pack/formats/format.h"
+
+/* Laid out as rpmbuild and dpkg-deb lay them out. */
+format_writer rpm_write, rpm_write_debug, rpm_write_node;
+format_writer deb_write, deb_write_debug, deb_write_node;
+
+/* rpmbuild --rebuild and dpkg-buildpackage turn these into the same package, with no network. */
+format_writer srpm_write, dsc_write;
+
+/* An rpm with the name, texts and changelog of the package, and no files yet. */
+struct rpm_file rpm_of_package(struct pool *pool, const struct package *package);
+
+/* The copyright file of a deb and of a Debian source package. */
+MUST_CHECK bool debian_copyright(struct pool *pool, const struct package *package,
+				 const char **copyright, struct error *err);
 
 /*
  * An archive keeps one .orig for a version for good, and the source may change with each release.
@@ -16,5 +31,3 @@
 
 bool dsc_is_first(const struct package_identity *id);
 bool dsc_is_later(const struct package_identity *id);
-
-format_writer dsc_write;
