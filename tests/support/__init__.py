@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -14,11 +15,12 @@ URPACK = BUILD / "urpack"
 SANITIZED = BUILD.name == "sanitize"
 BUILT_IN = json.loads((TOP / "manifests/manifest.json").read_text())
 
-# Real oneAPI, CUDA and CMake from conda-forge, and other large things that set-up keeps.
+# Real oneAPI, CUDA and CMake from conda-forge and PyPI, and other large things that set-up keeps.
 TEST_CACHE = Path(
     os.environ.get("URPACK_TEST_CACHE")
     or ("/var/cache/urpack-tests" if os.geteuid() == 0 else Path.home() / ".cache/urpack-tests")
 )
+PYPI_RUNTIMES = re.findall(r"^\d.*", (TOP / "tests/pypi-runtimes").read_text(), re.M)
 
 # Nothing listens on this proxy, so a test that asks for any other host than this one fails at once.
 ENVIRONMENT = {
@@ -74,6 +76,25 @@ def conda_prefix(name):
     if not (prefix / ".complete").exists():
         pytest.skip(f"{prefix} is missing; 'make check' installs it where micromamba is on PATH")
     return prefix
+
+
+def oneapi_prefix(version):
+    """Intel's runtime with its headers and UMF. Shared: never write into it.
+
+    `version` is one of PYPI_RUNTIMES, or a release such as "2026.1" for its newest version here.
+    """
+    matches = [one for one in PYPI_RUNTIMES if version in (one, release_of(one))]
+    if not matches:
+        return conda_prefix(f"oneapi-{version}")
+    prefix = TEST_CACHE / f"oneapi-{matches[-1]}"
+    if not (prefix / ".complete").exists():
+        pytest.skip(f"{prefix} is missing; 'make check' installs it where pip reaches PyPI")
+    return prefix
+
+
+def release_of(version):
+    """The release of version 2026.1.2 is 2026.1."""
+    return ".".join(version.split(".")[:2])
 
 
 def write_json(path, value):

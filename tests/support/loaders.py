@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import conda_prefix, need, run, urpack
+from support import conda_prefix, need, oneapi_prefix, run, urpack
 from support.libraries import library
 from support.sample import real_tables, working_sample
 
@@ -36,12 +36,17 @@ def share(source, target):
     return target
 
 
-def real_runtime(prefix, release):
+def real_runtime(prefix, version):
     """Intel's runtime with its OpenCL adapter. Gives the library directory."""
     for pattern in RUNTIME_FILES:
-        for path in (conda_prefix(f"oneapi-{release}") / "lib").glob(pattern):
+        for path in (oneapi_prefix(version) / "lib").glob(pattern):
             share(path, prefix / "lib" / path.name)
     return prefix / "lib"
+
+
+def libsycl_in(libdir):
+    (path,) = libdir.glob("libsycl.so.?")
+    return path
 
 
 def rewrite(path, old, new):
@@ -98,6 +103,7 @@ class Bench:
         self.common = directory / "common"
         for pattern in (
             "libhwloc.so*",
+            "libOpenCL.so*",
             "libxml2.so*",
             "libicu[ud]*.so*",
             "libiconv.so*",
@@ -114,16 +120,14 @@ class Bench:
 
     def adapter(self, release="2025.3", name=None, tables=None, manifest=None, umf=None):
         """`umf` names the release whose real UMF it links."""
-        if release == "2025.2":
+        if release != "2025.3" and not tables:
             umf = umf or release
 
         def make(directory):
-            source = working_sample(
-                directory / "source", "2025.2" if release == "2025.2" else "2025.3", tables
-            )
+            source = working_sample(directory / "source", release, tables)
             given = directory / "manifest.json"
             given.write_text(json.dumps(manifest or {}))
-            prefix = conda_prefix(f"oneapi-{umf}") if umf else self.kit / "umf"
+            prefix = oneapi_prefix(umf) if umf else self.kit / "umf"
             return Built(directory, self.kit, source, release, prefix, "--manifest", given)
 
         return self.once(name or f"{release}-{umf}", make)

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from support import BUILT_IN, TOP, conda_prefix, need, run, urpack_json
+from support import BUILT_IN, TOP, need, oneapi_prefix, release_of, run, urpack_json
 
 SAMPLE = TOP / "tests/sample/llvm"
 
@@ -49,10 +49,16 @@ def copy_sample(directory, edits=None):
     return directory
 
 
-def real_tables(release):
+def real_header(version, name):
+    """They moved into a directory of their own in oneAPI 2026."""
+    include = oneapi_prefix(version) / "include"
+    return include / name if (include / name).exists() else include / "unified-runtime" / name
+
+
+def real_tables(version):
     """Each table of Intel's runtime with its functions, in the order of its own list of them."""
-    listed = (conda_prefix(f"oneapi-{release}") / "include/ur_api_funcs.def").read_text()
-    names = BUILT_IN["releases"][release]["tables"]
+    listed = real_header(version, "ur_api_funcs.def").read_text()
+    names = BUILT_IN["releases"][release_of(version)]["tables"]
     tables = {}
     for function in re.findall(r"_UR_API\((ur(?!Loader)\w+)\)", listed):
         homes = [
@@ -81,9 +87,8 @@ def sample_with(directory, tables):
     return directory
 
 
-def working_sample(directory, release="2025.3", tables=None):
-    """A copy of the sample whose adapter shows its devices to that release's real libsycl."""
-    sample_with(directory, tables or real_tables(release))
-    constants = conda_prefix(f"oneapi-{release}") / "include/ur_api.h"
-    shutil.copy(constants, directory / "unified-runtime/include")
+def working_sample(directory, version="2025.3", tables=None):
+    """A copy of the sample whose adapter shows its devices to that version's real libsycl."""
+    sample_with(directory, tables or real_tables(version))
+    shutil.copy(real_header(version, "ur_api.h"), directory / "unified-runtime/include")
     return directory
