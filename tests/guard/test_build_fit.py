@@ -90,10 +90,10 @@ def test_all_is_every_release_that_has_a_pinned_source():
         items = urpack_json("build", "--oneapi", "all", "--dry-run", "--cuda", "pinned")["items"]
         return [item["package"].removeprefix("oneapi-ur-") for item in items]
 
-    assert planned() == ["cuda-2025.2", "cuda-2025.3", "cuda-2026.1", "cuda-2026.2"]
+    assert planned() == ["cuda-2025.2", "cuda-2025.3", "cuda-2026.0", "cuda-2026.1", "cuda-2026.2"]
     manifest = {
-        "releases": {"2026.0": {"source": {"commit": "1" * 40}}},
+        "releases": {"2026.0": {"source": {"tag": "v7.0.0"}}},
         "items": [{"backend": "hip", "oneapi_version": "2026.2"}],
     }
     write_json(Path("manifest.json"), manifest)
-    assert planned()[2:] == ["cuda-2026.0", "cuda-2026.1", "hip-2026.2"]
+    assert planned()[2:] == ["cuda-2026.1", "hip-2026.2"]

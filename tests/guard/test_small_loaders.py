@@ -4,24 +4,29 @@ import json
 
 import pytest
 
-from support import run
+from support import oneapi_prefix, run
 from support.loaders import small_loader, with_changes
+from support.sample import real_tables
 
-STEMS = "Create Instantiate Destroy Drop IsEmpty GetId SetCallback Dump Native Executable".split()
+STEMS = """
+    Create InstantiateGraph Destroy ExecutableGraphDestroy IsEmpty GetId SetDestructionCallback
+    DumpContents GetNativeHandle ExecutableGraphGetNativeHandle
+""".split()
 GRAPH = [f"urGraph{stem}Exp" for stem in STEMS]
-WITHOUT_ID = GRAPH[:5] + GRAPH[6:]
+FIRST_GRAPH = [*GRAPH[:5], GRAPH[7]]
 NONE = -1
 ALL = list(range(10))
 
 
 def tables_2026(graph=GRAPH, **changes):
-    """The last table is an experimental one, as it is from oneAPI 2026."""
-    return with_changes(**{"GraphExp": graph, "DeviceExp": ["urDeviceWaitExp"], **changes})
+    return with_changes(real_tables("2026.1.2"), **{"GraphExp": graph, **changes})
 
 
 def meet(bench, built, tmp_path, tables, **options):
     program = small_loader(tmp_path / "loader", tables, **options)
-    environment = bench.environment(tmp_path / "loader/lib", bench.driver, bench.kit / "umf/lib")
+    environment = bench.environment(
+        tmp_path / "loader/lib", bench.driver, oneapi_prefix("2026.1") / "lib"
+    )
     beside = run(program, built.library, env=environment)
     alone = run(program, built.library, env={**environment, "ALONE": "1"})
     said = dict.fromkeys((beside.stderr + alone.stderr).splitlines())
@@ -31,7 +36,7 @@ def meet(bench, built, tmp_path, tables, **options):
 @pytest.fixture
 def later(bench):
     """For oneAPI 2026.1, from a source that has urGraphGetIdExp."""
-    return bench.adapter("2026.1", tables=tables_2026())
+    return bench.adapter("2026.1")
 
 
 @pytest.mark.parametrize("signature", ["2026.1", None])
@@ -39,7 +44,7 @@ def later(bench):
     "graph, slots",
     [
         (GRAPH, ALL),
-        (WITHOUT_ID, ALL[:5] + ALL[6:]),
+        (FIRST_GRAPH, [*ALL[:5], 7]),
         (GRAPH[:2] + GRAPH[4:9], [0, 1, 4, 5, 6, 7, 8]),
     ],
 )
@@ -53,8 +58,8 @@ def test_an_experimental_table_is_laid_out_by_the_loaders_exports(
 
 @pytest.mark.slow
 def test_a_source_that_lacks_the_later_function_serves_both_loaders_too(bench, tmp_path):
-    earlier = bench.adapter("2026.1", "earlier", tables_2026(WITHOUT_ID))
-    for graph, slots in (WITHOUT_ID, ALL[:9]), (GRAPH, [*ALL[:5], NONE, *ALL[5:9]]):
+    earlier = bench.adapter("2026.1", "earlier", tables_2026(FIRST_GRAPH))
+    for graph, slots in (FIRST_GRAPH, ALL[:6]), (GRAPH, [*ALL[:5], NONE, NONE, 5, NONE, NONE]):
         beside, alone, said = meet(bench, earlier, tmp_path, tables_2026(graph), signature="2026.1")
         assert beside == alone and said == [] and beside["GraphExp"] == slots
 
@@ -75,7 +80,7 @@ def test_a_function_of_unknown_place_costs_its_table_alone(bench, later, tmp_pat
     tables = tables_2026([*GRAPH[:3], "urGraphNoveltyExp", *GRAPH[3:]])
     beside, alone, (line,) = meet(bench, later, tmp_path, tables)
     assert beside == alone and beside["devices"] == 1
-    assert beside["GraphExp"] == [NONE] * 11 and beside["EnqueueExp"] == ALL[:7]
+    assert beside["GraphExp"] == [NONE] * 11 and beside["EnqueueExp"] == ALL
     assert "lack the functions of GraphExp" in line
 
 
@@ -87,7 +92,7 @@ def test_a_spare_slot_is_learnt_where_the_loader_shows_it_and_never_guessed(benc
 
 
 def other_layouts():
-    queue = with_changes()["Queue"]
+    queue = tables_2026()["Queue"]
     return {
         "a table more": tables_2026(EventExp=["urEventSampleExp"]),
         "a table less": tables_2026(GraphExp=None),
@@ -111,6 +116,6 @@ def test_another_release_or_core_table_is_declined(bench, later, tmp_path, linke
 def test_a_loader_that_is_linked_in_is_served_by_the_sizes_of_its_tables(bench, later, tmp_path):
     beside, alone, said = meet(bench, later, tmp_path, tables_2026(), linked_in=True)
     assert beside == alone and beside["GraphExp"] == ALL and said == []
-    beside, alone, (line,) = meet(bench, later, tmp_path, tables_2026(WITHOUT_ID), linked_in=True)
-    assert beside["GraphExp"] == ALL[:5] + ALL[6:] and alone["devices"] == 0
+    beside, alone, (line,) = meet(bench, later, tmp_path, tables_2026(FIRST_GRAPH), linked_in=True)
+    assert beside["GraphExp"] == [*ALL[:5], 7] and alone["devices"] == 0
     assert "lays its function tables out in an unknown way" in line
