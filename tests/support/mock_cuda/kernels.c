@@ -1,0 +1,160 @@
+/* Modules and launches. mock.h says how a test gives a kernel its effect. */
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "parts.h"
+
+enum {
+	SHARED_BYTES = 48 << 10,
+	/* What a kernel takes of that, if its name has "static_local" in it. */
+	STATIC_BYTES = 32 << 10
+};
+
+struct function {
+	struct function *next;
+	int device, static_bytes, dynamic_limit;
+	void (*effect)(const struct mock_launch *);
+};
+
+struct module {
+	int device;
+	struct function *functions;
+};
+
+int cuModuleLoadData(struct module **module, const char *image)
+{
+	REQUIRE_CONTEXT(mock_current_device());
+	if (!image || !*image)
+		return 200;
+	*module = calloc(1, sizeof(**module));
+	(*module)->device = mock_current_device();
+	mock_counters[MOCK_MODULES]++;
+	return 0;
+}
+
+int cuModuleLoadDataEx(struct module **module, const char *image, unsigned count, int *options,
+		       void **values)
+{
+	return cuModuleLoadData(module, image);
+}
+
+int cuModuleUnload(struct module *module)
+{
+	REQUIRE_CONTEXT(module->device);
+	for (struct function *next; module->functions; module->functions = next) {
+		next = module->functions->next;
+		free(module->functions);
+	}
+	free(module);
+	mock_counters[MOCK_MODULES]--;
+	return 0;
+}
+
+int cuModuleGetFunction(struct function **function, struct module *module, const char *name)
+{
+	int static_bytes = strstr(name, "static_local") ? STATIC_BYTES : 0;
+	char symbol[256];
+	void *effect;
+
+	REQUIRE_CONTEXT(module->device);
+	if (strstr(name, "_with_offset"))
+		return 500;
+	snprintf(symbol, sizeof(symbol), "mock_kernel_%s", name);
+	effect = dlsym(RTLD_DEFAULT, symbol);
+
+	LOCKED;
+	*function = malloc(sizeof(**function));
+	**function = (struct function){ module->functions, module->device, static_bytes,
+					SHARED_BYTES - static_bytes, effect };
+	module->functions = *function;
+	return 0;
+}
+
+int cuFuncGetAttribute(int *value, int attribute, struct function *function)
+{
+	const int values[] = { [0] = 1024, /* threads */
+			       [1] = function->static_bytes,
+			       [4] = 32, /* registers */
+			       [8] = function->dynamic_limit };
+
+	*value = attribute <= 8 ? values[attribute] : 0;
+	return 0;
+}
+
+int cuFuncSetAttribute(struct function *function, int attribute, int value)
+{
+	REQUIRE_CONTEXT(function->device);
+	if (attribute == 8)
+		function->dynamic_limit = value;
+	return 0;
+}
+
+int cuOccupancyMaxPotentialBlockSize(int *grid, int *block, struct function *function,
+				     void *shared_of_block, size_t shared_bytes, int limit)
+{
+	REQUIRE_CONTEXT(function->device);
+	mock_counters[MOCK_OCCUPANCY_QUERIES]++;
+	*grid = 216;
+	*block = limit && limit < 1024 ? limit : 1024;
+	return 0;
+}
+
+int cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, struct function *function, int block,
+						size_t shared_bytes)
+{
+	REQUIRE_CONTEXT(function->device);
+	mock_counters[MOCK_OCCUPANCY_QUERIES]++;
+	*blocks = 2048 / block;
+	return 0;
+}
+
+int mock_show_launch(const struct kernel_node *kernel, struct stream *stream)
+{
+	struct mock_launch launch = { .shared_bytes = kernel->shared_bytes,
+				      .stream = stream,
+				      .arguments = kernel->arguments };
+	unsigned long threads = 1UL * kernel->block[0] * kernel->block[1] * kernel->block[2];
+
+	if (!threads || threads > 1024 || kernel->block[2] > 64 || !kernel->grid[0] ||
+	    kernel->grid[1] - 1 >= 65535 || kernel->grid[2] - 1 >= 65535 ||
+	    kernel->shared_bytes > (unsigned)kernel->function->dynamic_limit)
+		return INVALID_VALUE;
+	memcpy(launch.grid, kernel->grid, sizeof(launch.grid));
+	memcpy(launch.block, kernel->block, sizeof(launch.block));
+	if (kernel->function->effect)
+		kernel->function->effect(&launch);
+	return 0;
+}
+
+static void run_nothing(void *data)
+{
+}
+
+int cuLaunchKernel(struct function *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+		   unsigned x, unsigned y, unsigned z, unsigned shared_bytes, struct stream *stream,
+		   void **arguments, void **extra)
+{
+	struct kernel_node kernel = {
+		function, { grid_x, grid_y, grid_z }, { x, y, z }, shared_bytes, arguments
+	};
+
+	REQUIRE_CONTEXT(function->device);
+	REQUIRE_CONTEXT(mock_stream_device(stream));
+	return mock_show_launch(&kernel, stream) ?: mock_defer(stream, run_nothing, "", 0);
+}
+
+/* CUlaunchConfig, as far as it is read. */
+struct launch_config {
+	unsigned grid[3], block[3], shared_bytes;
+	struct stream *stream;
+};
+
+int cuLaunchKernelEx(const struct launch_config *how, struct function *function, void **arguments,
+		     void **extra)
+{
+	return cuLaunchKernel(function, how->grid[0], how->grid[1], how->grid[2], how->block[0],
+			      how->block[1], how->block[2], how->shared_bytes, how->stream,
+			      arguments, extra);
+}
