@@ -138,6 +138,7 @@ bool bundle_write(struct pool *pool, enum bundle_format format, const char *pref
 		[BUNDLE_TAR] = archive_write_set_format_gnutar,
 		[BUNDLE_CPIO] = archive_write_set_format_cpio_newc,
 		[BUNDLE_AR] = archive_write_set_format_ar_bsd,
+		[BUNDLE_ZIP] = archive_write_set_format_zip,
 	};
 	AUTO(drop_writer) struct archive *writer = new_writer();
 

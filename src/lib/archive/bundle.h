@@ -9,7 +9,8 @@
 enum bundle_format {
 	BUNDLE_TAR,
 	BUNDLE_CPIO,
-	BUNDLE_AR
+	BUNDLE_AR,
+	BUNDLE_ZIP /* deflated; give it the time 0, as any other is written in the local zone */
 };
 
 enum compression {
@@ -39,7 +40,8 @@ struct members members_sorted(struct pool *pool, struct members members);
 /* Sorted, with every directory that leads to one of them. */
 struct members members_with_parents(struct pool *pool, struct members members);
 
-/* Uncompressed, in the order given. `prefix` goes before each path: "", "./" or "NAME/". */
+/* In the order given; only a zip is compressed. `prefix` goes before each path: "", "./" or
+ * "NAME/". */
 MUST_CHECK bool bundle_write(struct pool *pool, enum bundle_format format, const char *prefix,
 			     struct members members, time_t time, struct bytes *bundle,
 			     struct error *err);

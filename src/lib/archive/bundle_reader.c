@@ -48,6 +48,7 @@ bool bundle_find_text(struct pool *pool, struct bytes content, const char *patte
 	*text = NULL;
 	archive_read_support_format_tar(archive);
 	archive_read_support_format_cpio(archive);
+	archive_read_support_format_zip_seekable(archive);
 	if (archive_read_open_memory(archive, content.data, content.size) != ARCHIVE_OK)
 		return damaged(archive, err);
 	while ((status = archive_input_next(archive, &member)) == ARCHIVE_OK) {

@@ -5,8 +5,8 @@
 #include "lib/base/pool.h"
 
 /*
- * Reads a tar or cpio archive, compressed or not, to its end. *text is the first file whose name,
- * without a leading "./", matches the shell pattern; NULL when there is none.
+ * Reads a tar, cpio or zip archive, compressed or not, to its end. *text is the first file whose
+ * name, without a leading "./", matches the shell pattern; NULL when there is none.
  */
 MUST_CHECK bool bundle_find_text(struct pool *pool, struct bytes archive, const char *pattern,
 				 const char **text, struct error *err);

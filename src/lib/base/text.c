@@ -21,6 +21,11 @@ static char *buffer_reserve(struct buffer *buffer, size_t size)
 	return buffer->data + buffer->size;
 }
 
+bool version_suffices(const char *offered, const char *floor)
+{
+	return !floor || version_compare(offered, floor) >= 0;
+}
+
 void buffer_add(struct buffer *buffer, const void *data, size_t size)
 {
 	char *end = buffer_reserve(buffer, size);

@@ -32,6 +32,9 @@ char *text_checksum(struct pool *pool, const char *text);
 /* Orders dotted numbers such as 2.28 or 3.4.21; a missing part counts as 0. */
 int version_compare(const char *one, const char *other);
 
+/* Whether `offered` is at least `floor`. A NULL floor asks for nothing. */
+bool version_suffices(const char *offered, const char *floor);
+
 /* Start from { .pool = pool }. `data` is NUL-terminated once anything was added. */
 struct buffer {
 	struct pool *pool;

@@ -59,16 +59,11 @@ static bool links(struct dependencies libraries, const char *pattern)
 	return false;
 }
 
-static bool suffices(const char *offered, const char *floor)
-{
-	return !floor || version_compare(offered, floor) >= 0;
-}
-
 static const char *least_libstdcxx(const struct floors *floors)
 {
 	for (size_t i = 0; i < COUNT(libstdcxx_releases); i++)
-		if (suffices(libstdcxx_releases[i].glibcxx, floors->glibcxx) &&
-		    suffices(libstdcxx_releases[i].cxxabi, floors->cxxabi))
+		if (version_suffices(libstdcxx_releases[i].glibcxx, floors->glibcxx) &&
+		    version_suffices(libstdcxx_releases[i].cxxabi, floors->cxxabi))
 			return libstdcxx_releases[i].gcc;
 	return LIBSTDCXX_BEYOND;
 }

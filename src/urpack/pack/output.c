@@ -28,7 +28,7 @@ static bool add_job(struct pool *pool, const struct package *package, const stru
 {
 	struct format_job *job = LIST_ADD(pool, *jobs, { .package = package, .format = *format });
 
-	return format_file_names(pool, format, &package->id, &job->names, err);
+	return format_file_names(pool, format, package, &job->names, err);
 }
 
 static bool jobs_add_adapter(struct pool *pool, const struct output *output,

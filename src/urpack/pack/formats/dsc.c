@@ -150,7 +150,7 @@ bool dsc_write(struct pool *pool, const struct package *package, struct bytes *f
 	deb822_add_field(&dsc, "Standards-Version", STANDARDS_VERSION);
 	deb822_add_field(&dsc, "Build-Depends", required);
 	buffer_format(&dsc, "Package-List:\n %s deb libs optional arch=%s\n", name, arch);
-	if (!format_file_names(pool, is_later ? &later : &first, &package->id, &names, err))
+	if (!format_file_names(pool, is_later ? &later : &first, package, &names, err))
 		return false;
 
 	/* The last three files are the source, the debian directory and the .dsc. */

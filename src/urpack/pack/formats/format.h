@@ -24,5 +24,5 @@ struct format {
 struct formats LIST_OF(struct format);
 
 MUST_CHECK bool format_file_names(struct pool *pool, const struct format *format,
-				  const struct package_identity *id, struct names *names,
+				  const struct package *package, struct names *names,
 				  struct error *err);

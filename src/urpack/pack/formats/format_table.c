@@ -28,11 +28,13 @@ static const struct format table[] = {
 	{ "dsc", PACKAGE_SOURCE, 0644, dsc_write, { DSC_LATER_NAMES }, dsc_is_later },
 	{ "sh", PACKAGE_ADAPTER, 0755, sh_write, { TREE_NAME ".sh" }, NULL },
 	{ "tar", PACKAGE_ADAPTER, 0644, tar_write, { TREE_NAME ".tar.gz" }, NULL },
+	{ "whl", PACKAGE_ADAPTER, 0644, whl_write, { "@WHEEL@.whl" }, NULL },
 };
 
 bool format_file_names(struct pool *pool, const struct format *format,
-		       const struct package_identity *id, struct names *names, struct error *err)
+		       const struct package *package, struct names *names, struct error *err)
 {
+	const struct package_identity *id = &package->id;
 	const struct template_value values[] = {
 		{ "NAME", id->name, NULL },
 		{ "STEM", id->stem, NULL },
@@ -43,6 +45,7 @@ bool format_file_names(struct pool *pool, const struct format *format,
 		{ "RELEASE_WORD", names_join(pool, names_split(pool, id->release, "."), "-"),
 		  NULL },
 		{ "ARCH", id->arch->name, NULL },
+		{ "WHEEL", whl_name(pool, package), NULL },
 		{ "DEB_ARCH", id->arch->debian, NULL },
 		{ 0 },
 	};

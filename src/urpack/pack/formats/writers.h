@@ -11,6 +11,12 @@ format_writer deb_write, deb_write_debug, deb_write_node;
 /* rpmbuild --rebuild and dpkg-buildpackage turn these into the same package, with no network. */
 format_writer srpm_write, dsc_write;
 
+/* A Python wheel, which pip unpacks beside the libsycl of Intel's intel-sycl-rt. */
+format_writer whl_write;
+
+/* Without ".whl". The platform is a pattern where the package has no artifact, as in a dry run. */
+const char *whl_name(struct pool *pool, const struct package *package);
+
 /* An rpm with the name, texts and changelog of the package, and no files yet. */
 struct rpm_file rpm_of_package(struct pool *pool, const struct package *package);
 
