@@ -1,7 +1,17 @@
 /* The one place that talks to servers. */
 #pragma once
 
-#include "lib/base/transfer.h"
+#include "lib/base/error.h"
+#include "lib/base/names.h"
+
+#define DOWNLOAD_SIZE_LIMIT (2LL << 30)
+
+struct download {
+	struct names urls; /* the address, then its mirrors */
+	const char *sha256; /* what it must have; NULL accepts any */
+	const char *path; /* in a private directory: after a failure it may hold a part */
+	const char *remedy; /* how to do without the network */
+};
 
 /* How long a server may stay silent: URPACK_NETWORK_TIMEOUT seconds, 30 by default. */
 MUST_CHECK bool download_patience(long *seconds, struct error *err);
