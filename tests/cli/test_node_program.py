@@ -129,7 +129,7 @@ def test_its_sha256_at_each_length_round_a_block():
         "digest_add(digest, data, size / 3); digest_add(digest, data + size / 3, size - size / 3);\n"
         "puts(digest_end(&pool, digest)); data[size] = (char)(255 - size); } }\n"
     )
-    sources = [TOP / "src" / name for name in ("node/sha256.c", "base/pool.c", "base/text.c")]
+    sources = [TOP / "src" / name for name in ("node/sha256.c", "lib/base/pool.c", "lib/base/text.c")]
     run("gcc", "-D_GNU_SOURCE", "-iquote", TOP / "src", "main.c", *sources)
     data = bytes(range(255, 0, -1))
     assert run("./a.out").stdout.split() == [

@@ -7,7 +7,6 @@
 #include "lib/host/kernel.h"
 #include "lib/host/linker.h"
 #include "lib/host/probe.h"
-#include "lib/host/probe_child.h"
 #include "lib/model/finding.h"
 
 struct gpu {
@@ -124,3 +123,15 @@ struct probe_options driver_probe_options(struct pool *pool, const struct backen
 
 /* The child of driver_ask() and of loader_ask(). `words` follow PROBE_WORD. */
 _Noreturn void probe_main(char **words);
+
+struct loader_answer {
+	struct probe_end end;
+	const char *load_error; /* of the loader itself */
+	bool adapter_loaded;
+	unsigned gpus;
+	bool umf_lacks_provider;
+};
+
+/* `umf` is the soname that the adapter asks for, or NULL. Results live in the pool. */
+struct loader_answer loader_ask(struct pool *pool, const struct backend *backend,
+				const char *loader, const char *umf, struct probe_options options);

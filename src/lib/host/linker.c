@@ -31,7 +31,8 @@ struct names linker_cache(struct pool *pool, const char *root)
 	return files;
 }
 
-/* The linker passes by what it may not read or what is for another processor, but not by junk. */
+/* The linker skips files that are unreadable or for another processor, but stops at a damaged one.
+ */
 static bool is_candidate(const struct linker *linker, const char *path)
 {
 	AUTO_POOL struct pool pool = { 0 };

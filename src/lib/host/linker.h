@@ -10,7 +10,7 @@ struct linker {
 	const char *root;
 	struct names library_path; /* the directories of LD_LIBRARY_PATH */
 	struct names cache; /* the files of ld.so.cache */
-	unsigned machine; /* libraries for another processor are passed by */
+	unsigned machine; /* libraries for another processor are skipped */
 };
 
 struct library {

@@ -2,9 +2,8 @@
 
 #include "lib/base/program.h"
 #include "lib/base/text.h"
-#include "node/doctor/checks/checklist.h"
+#include "node/doctor/checks/check.h"
 #include "node/doctor/compile/compiling.h"
-#include "node/doctor/compile/trial.h"
 
 static struct findings gravest_first(struct pool *pool, struct findings findings)
 {

@@ -1,4 +1,173 @@
+/* NVIDIA's driver: how it is asked, and what its errors mean. */
+#include <sys/resource.h>
+
 #include "lib/backend/cuda/driver.h"
+#include "lib/base/text.h"
+#include "lib/host/advice.h"
+
+/* From cuda.h. */
+enum {
+	CU_ATTRIBUTE_COMPUTE_MODE = 20,
+	CU_ATTRIBUTE_MAJOR = 75,
+	CU_ATTRIBUTE_MINOR = 76,
+	CU_MODE_PROHIBITED = 2,
+	CU_ERROR_NO_DEVICE = 100
+};
+
+static int attribute(const struct probe_child *child, int device, int which)
+{
+	int value = 0;
+
+	CHILD_CALL(child, "cuDeviceGetAttribute", (int *, int, int), &value, which, device);
+	return value;
+}
+
+static json_t *describe_gpu(struct pool *pool, const struct probe_child *child, int index)
+{
+	char name[256] = "";
+	int device = 0;
+
+	CHILD_CALL(child, "cuDeviceGet", (int *, int), &device, index);
+	CHILD_CALL(child, "cuDeviceGetName", (char *, int, int), name, sizeof(name) - 1, device);
+
+	int major = attribute(child, device, CU_ATTRIBUTE_MAJOR);
+	int minor = attribute(child, device, CU_ATTRIBUTE_MINOR);
+	int mode = attribute(child, device, CU_ATTRIBUTE_COMPUTE_MODE);
+
+	return json_pack("{so ss si}", "name", json_text(name), "arch",
+			 text_format(pool, "sm_%d", major * 10 + minor), "prohibited",
+			 mode == CU_MODE_PROHIBITED);
+}
+
+/* This runs in a child. */
+static void probe(const struct probe_child *child)
+{
+	AUTO_POOL struct pool pool = { 0 };
+	const char *error_name = NULL;
+	int version = 0, count = 0;
+
+	CHILD_CALL(child, "cuDriverGetVersion", (int *), &version);
+	if (version)
+		child_report(child, "api_version",
+			     json_text(text_format(&pool, "%d.%d", version / 1000,
+						   version % 1000 / 10)));
+
+	int error = CHILD_CALL(child, "cuInit", (unsigned), 0);
+
+	if (!error)
+		error = CHILD_CALL(child, "cuDeviceGetCount", (int *), &count);
+	if (error == CU_ERROR_NO_DEVICE)
+		return;
+	if (error) {
+		child_report(child, "error", json_integer(error));
+		CHILD_CALL(child, "cuGetErrorName", (int, const char **), error, &error_name);
+		child_report(child, "error_name", json_text(error_name));
+		return;
+	}
+
+	json_t *gpus = json_array();
+
+	for (int i = 0; i < count; i++)
+		json_array_append_new(gpus, describe_gpu(&pool, child, i));
+	child_report(child, "gpus", gpus);
+}
+
+/* Values of CUresult. */
+enum {
+	OUT_OF_MEMORY = 2,
+	STUB_LIBRARY = 34,
+	DRIVER_MISMATCH = 803,
+	COMPAT_UNSUPPORTED = 804
+};
+
+static const struct start_error {
+	int first, last;
+	const char *cause;
+	const char *remedy;
+} start_errors[] = {
+	{ 3, 3, "the driver's unified memory module did not start",
+	  "dmesg | grep -i -e nvrm -e uvm" },
+	{ STUB_LIBRARY, STUB_LIBRARY, CUDA_LIBRARY " is the CUDA toolkit's stub",
+	  "take it off the library path" },
+	{ 101, 101, "a GPU is named twice, or is not valid", "unset CUDA_VISIBLE_DEVICES" },
+	{ 802, 802, "the GPUs wait for the NVSwitch fabric manager",
+	  "systemctl enable --now nvidia-fabricmanager" },
+	{ 805, 810, "the Multi-Process Service does not let this program in",
+	  "restart nvidia-cuda-mps-control, or unset CUDA_MPS_PIPE_DIRECTORY" },
+	{ 999, 999, "the driver failed, most often for want of its nvidia-uvm module or device",
+	  "nvidia-modprobe -u -c 0" },
+};
+
+static void explain_mismatch(const struct driver_exam *exam, const char *error)
+{
+	const struct driver_facts *driver = exam->driver;
+	const char *library = driver->library ?: CUDA_LIBRARY;
+	const char *remedy = "reboot, so that the updated kernel module is loaded";
+
+	if (text_matches(library, "/compat/"))
+		remedy = advice_drop_directory(exam->pool, exam->shell, library)
+				 ?: "remove the cuda-compat package";
+	exam_fail(exam, remedy,
+		  "the driver's library %s (%s) does not go with its kernel module (%s): %s",
+		  library, driver->version ?: "version unknown",
+		  driver->kernel.module_version ?: "version unknown", error);
+}
+
+/* A user may raise a limit only as far as its hard limit. */
+static void explain_no_memory(const struct driver_exam *exam, const char *error)
+{
+	const char *remedy = "have the hard limit on address space (ulimit -H -v) lifted, in "
+			     "/etc/security/limits.conf or the batch system";
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_AS, &limit) < 0 || limit.rlim_cur == RLIM_INFINITY)
+		remedy = CUDA_INSPECT;
+	else if (limit.rlim_max == RLIM_INFINITY)
+		remedy = "ulimit -v unlimited";
+	exam_fail(exam, remedy, "the driver could not reserve its address space: %s", error);
+}
+
+static void explain_error(const struct driver_exam *exam)
+{
+	const struct driver_answer *answer = &exam->driver->answer;
+	const char *error = text_format(exam->pool, "cuInit gave %d, %s", answer->error,
+					answer->error_name ?: "an error with no name");
+
+	/* cuda_check_stubs() has named the file. */
+	if (answer->error == STUB_LIBRARY && findings_failed(*exam->findings))
+		return;
+	if (answer->error == DRIVER_MISMATCH || answer->error == COMPAT_UNSUPPORTED) {
+		explain_mismatch(exam, error);
+		return;
+	}
+	if (answer->error == OUT_OF_MEMORY) {
+		explain_no_memory(exam, error);
+		return;
+	}
+	for (size_t i = 0; i < COUNT(start_errors); i++) {
+		const struct start_error *row = &start_errors[i];
+
+		if (answer->error >= row->first && answer->error <= row->last) {
+			exam_fail(exam, row->remedy, "%s: %s", row->cause, error);
+			return;
+		}
+	}
+	exam_fail(exam, CUDA_INSPECT, "the driver does not start: %s", error);
+}
+
+static void check_compute_mode(const struct driver_exam *exam)
+{
+	const struct gpus gpus = exam->driver->answer.gpus;
+
+	FOR_EACH(gpu, gpus)
+		if (gpu->prohibited) {
+			exam_fail(exam, "nvidia-smi --compute-mode=DEFAULT",
+				  "GPU %td (%s) is in the compute mode Prohibited, and the adapter "
+				  "starts on all GPUs or none",
+				  gpu - gpus.items, gpu->name);
+			return;
+		}
+}
 
 /* Where container runtimes, WSL and some distributions put the driver's libraries. */
 static const char *const places[] = {
@@ -19,7 +188,7 @@ static const struct driver_check first_checks[] = {
 
 static const struct driver_check last_checks[] = {
 	{ "libcuda-link", cuda_check_plain_name },
-	{ "compute-mode", cuda_check_compute_mode },
+	{ "compute-mode", check_compute_mode },
 	{ 0 },
 };
 
@@ -57,8 +226,8 @@ const struct backend_driver cuda_driver = {
 		.list = "nvidia-smi -L",
 		.why_unlisted = "this job or container was given none, or MIG is on with no instance",
 	},
-	.probe = cuda_probe_driver,
-	.explain_error = cuda_explain_error,
+	.probe = probe,
+	.explain_error = explain_error,
 	.first_checks = first_checks,
 	.last_checks = last_checks,
 };

@@ -1,6 +1,7 @@
-/* What a check gets, and the checks that all backends share. checklist.c has their table. */
+/* What a check gets, the checks that all backends share, and their common remedies. */
 #pragma once
 
+#include "lib/host/advice.h"
 #include "node/doctor/survey/survey.h"
 
 /* For the macros exam_fail(), exam_warn() and exam_note() of backend/driver.h. */
@@ -37,10 +38,35 @@ check_function check_adapter_damaged, check_adapter_altered, check_adapter_relea
 check_function check_library_missing, check_library_version, check_library_symbols,
 	check_driver_symbols, check_umf_provider;
 
-/* check_driver_files.c */
-check_function check_driver_path, check_driver_version, check_driver_incomplete,
-	check_driver_shadowed;
-
 /* check_driver.c */
-check_function check_backend_first, check_backend_last, check_probe_start, check_driver_crash,
-	check_driver_start, check_device_files, check_no_driver, check_no_gpu;
+check_function check_driver_path, check_driver_version, check_driver_incomplete,
+	check_driver_shadowed, check_backend_first, check_backend_last, check_probe_start,
+	check_driver_crash, check_driver_start, check_device_files, check_no_driver, check_no_gpu;
+
+/* checklist.c: the checks of "Can run", in their order */
+
+/* For the survey's subject, all that apply; for another runtime, those of its files. */
+struct findings checklist_run(struct pool *pool, const struct survey *survey,
+			      const struct runtime *runtime);
+
+/* remedy.c: each remedy is a shell command where one command is enough */
+
+/* The name of the package for a runtime's release; NULL where there can be none. */
+const char *remedy_package_name(struct pool *pool, const struct survey *survey,
+				const struct runtime *runtime);
+
+/* The runtime's installed package, if it has a sync command; else NULL. */
+const struct adapter_package *remedy_package(const struct exam *exam,
+					     const struct runtime *runtime);
+
+/* Gets an adapter to a runtime that has none. */
+const char *remedy_install(const struct exam *exam, const struct runtime *runtime);
+
+/* Gets the examined runtime a sound adapter in place of the one that it loads. */
+const char *remedy_replace(const struct exam *exam);
+
+/* Builds an adapter that runs with old system libraries. */
+const char *remedy_rebuild(const struct exam *exam);
+
+/* Has programs load this driver library in place of the one that they find. */
+const char *remedy_prefer_driver(const struct exam *exam, const char *working);

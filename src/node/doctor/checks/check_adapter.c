@@ -1,7 +1,7 @@
-/* Is the adapter sound, and is it the one for this loader? */
+/* Is the adapter intact, and is it the one for this loader? */
 #include "lib/base/program.h"
 #include "lib/base/text.h"
-#include "node/doctor/checks/remedy.h"
+#include "node/doctor/checks/check.h"
 
 void check_adapter_damaged(const struct exam *exam)
 {
@@ -126,12 +126,12 @@ void check_loader_replaced(const struct exam *exam)
 void check_adapter_load(const struct exam *exam)
 {
 	const struct loader_answer *answer = &exam->survey->loader;
-	const char *said = answer->load_error ?: answer->end.said, *what;
+	const char *messages = answer->load_error ?: answer->end.messages, *what;
 
 	if (!exam->survey->driver.answer.gpus.count || findings_failed(*exam->findings))
 		return;
-	if (answer->end.mishap)
-		what = text_format(exam->pool, "loading the adapters %s", answer->end.mishap);
+	if (answer->end.failure)
+		what = text_format(exam->pool, "loading the adapters %s", answer->end.failure);
 	else if (!answer->adapter_loaded)
 		what = text_format(exam->pool, "the loader did not take %s",
 				   exam->runtime->adapter.path);
@@ -146,5 +146,5 @@ void check_adapter_load(const struct exam *exam)
 			exam->pool,
 			"UR_LOG_LOADER=level:debug UMF_LOG='level:error;output:stderr' sycl-ls; %s",
 			exam->backend->driver->advice.inspect),
-		"%s%s%s", what, said && *said ? ": " : "", said ?: "");
+		"%s%s%s", what, messages && *messages ? ": " : "", messages ?: "");
 }

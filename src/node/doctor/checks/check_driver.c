@@ -1,11 +1,95 @@
-/* The driver as it answers, from its library down to the PCI bus. */
+/* The driver: its libraries, how it starts, and the GPUs on the PCI bus. */
 #include <grp.h>
 #include <pwd.h>
 #include <sys/stat.h>
 
+#include "lib/base/path.h"
 #include "lib/base/program.h"
 #include "lib/base/text.h"
-#include "node/doctor/checks/remedy.h"
+#include "node/doctor/checks/check.h"
+#include "node/doctor/survey/survey.h"
+
+static const char *add_directory_of(const struct exam *exam, const char *file)
+{
+	struct names directories = { 0 };
+
+	names_add(exam->pool, &directories, path_parent(exam->pool, file));
+	return advice_append_directories(exam->pool, exam->shell, directories);
+}
+
+void check_driver_path(const struct exam *exam)
+{
+	const struct driver_facts *driver = &exam->survey->driver;
+
+	if (driver->library)
+		return;
+
+	struct names found = driver_search_places(exam->pool, exam->runtime, driver->soname);
+
+	if (found.count)
+		exam_fail(exam, add_directory_of(exam, found.items[0]),
+			  "%s's library is %s, where the dynamic linker does not look",
+			  exam->backend->driver->title, found.items[0]);
+}
+
+void check_driver_version(const struct exam *exam)
+{
+	const struct backend_driver *kind = exam->backend->driver;
+	const struct driver_facts *driver = &exam->survey->driver;
+
+	if (driver->library ||
+	    driver_search_places(exam->pool, exam->runtime, driver->soname).count)
+		return;
+	for (const char *const *soname = kind->sonames; *soname; soname++) {
+		struct names found = driver_search_all(exam->pool, exam->runtime, *soname);
+
+		if (!found.count)
+			continue;
+
+		const char *wanted = text_capture(exam->pool, driver->soname, "([^.]*)$");
+
+		exam_fail(exam,
+			  text_format(exam->pool, "install %s %s as well, or %s", kind->title,
+				      wanted, kind->advice.build_older),
+			  "the adapter is for %s %s (%s), but this machine has %s %s (%s)",
+			  kind->title, wanted, driver->soname, kind->title,
+			  text_capture(exam->pool, *soname, "([^.]*)$"), found.items[0]);
+		return;
+	}
+}
+
+void check_driver_incomplete(const struct exam *exam)
+{
+	const struct backend_driver *kind = exam->backend->driver;
+	const struct driver_facts *driver = &exam->survey->driver;
+
+	if (!driver->library)
+		return;
+	FOR_EACH(library, exam->runtime->chain) {
+		if (library->path || !backend_is_driver_library(exam->backend, library->name))
+			continue;
+
+		struct names found = driver_search_places(exam->pool, exam->runtime, library->name);
+
+		exam_fail(exam,
+			  found.count ? add_directory_of(exam, found.items[0])
+				      : kind->advice.complete,
+			  "%s has %s but no %s, which the adapter needs too", kind->title,
+			  driver->soname, library->name);
+	}
+}
+
+void check_driver_shadowed(const struct exam *exam)
+{
+	const struct driver_facts *driver = &exam->survey->driver;
+	const struct experiments *tried = &exam->survey->experiments;
+
+	if (!tried->working_driver || findings_failed(*exam->findings))
+		return;
+	exam_fail(exam, remedy_prefer_driver(exam, tried->working_driver),
+		  "%s %s, and is found before %s, which sees %zu", driver->library,
+		  driver->answer.end.failure ?: "sees no GPU", tried->working_driver, tried->gpus);
+}
 
 static struct driver_exam for_backend(const struct exam *exam)
 {
@@ -47,12 +131,12 @@ void check_probe_start(const struct exam *exam)
 {
 	const struct probe_end *end = &exam->survey->driver.answer.end;
 
-	if (!end->started && end->mishap)
+	if (!end->started && end->failure)
 		exam_fail(
 			exam, text_format(exam->pool, "%s doctor --static", program_name),
 			"%s could not start itself to ask the driver, for which it needs /proc and "
 			"a library path that it can run with: %s",
-			program_name, end->said);
+			program_name, end->messages);
 }
 
 void check_driver_crash(const struct exam *exam)
@@ -61,10 +145,10 @@ void check_driver_crash(const struct exam *exam)
 	const struct driver_facts *driver = &exam->survey->driver;
 	const struct probe_end *end = &driver->answer.end;
 
-	if (end->started && end->mishap)
+	if (end->started && end->failure)
 		exam_fail(exam, kind->advice.inspect, "%s (%s) %s%s%s", kind->title,
-			  driver->library ?: driver->soname, end->mishap, *end->said ? ": " : "",
-			  end->said);
+			  driver->library ?: driver->soname, end->failure,
+			  *end->messages ? ": " : "", end->messages);
 	else if (driver->library && driver->answer.load_error)
 		exam_fail(exam, kind->advice.reinstall, "%s does not load: %s", driver->library,
 			  driver->answer.load_error);
@@ -84,7 +168,7 @@ void check_driver_start(const struct exam *exam)
 	}
 	if (findings_failed(*exam->findings))
 		return;
-	/* The error is then one library's, and no reboot is needed. */
+	/* Another copy of the library works, so no reboot is needed. */
 	theirs.findings = &explained;
 	exam->backend->driver->explain_error(&theirs);
 	FOR_EACH(finding, explained)
@@ -140,7 +224,7 @@ void check_no_driver(const struct exam *exam)
 
 	if (!exam->survey->request.live || driver->library || driver->answer.loaded)
 		return;
-	if (driver->answer.end.mishap || has_finding(exam, "driver-path") ||
+	if (driver->answer.end.failure || has_finding(exam, "driver-path") ||
 	    has_finding(exam, "driver-version"))
 		return;
 	if (driver->kernel.pci_gpus || driver->kernel.has_control_device)
@@ -157,7 +241,7 @@ void check_no_driver(const struct exam *exam)
 
 static bool started_with_no_gpu(const struct driver_answer *answer)
 {
-	if (!answer->loaded || answer->end.mishap || answer->load_error || answer->error)
+	if (!answer->loaded || answer->end.failure || answer->load_error || answer->error)
 		return false;
 	return !answer->gpus.count;
 }

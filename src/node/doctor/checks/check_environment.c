@@ -1,13 +1,13 @@
-/* Variables that hide a GPU from a sound installation. */
+/* Variables that hide a GPU from a correct installation. */
 #include <stdlib.h>
 
 #include "lib/base/path.h"
 #include "lib/base/text.h"
-#include "node/doctor/checks/remedy.h"
+#include "node/doctor/checks/check.h"
 
 void check_force_load(const struct exam *exam)
 {
-	const char *value = exam->survey->surroundings.force_load;
+	const char *value = exam->survey->environment.force_load;
 	struct names paths;
 
 	if (runtime_parse_list(exam->pool, value, &paths) &&
@@ -20,7 +20,7 @@ void check_force_load(const struct exam *exam)
 
 void check_search_path(const struct exam *exam)
 {
-	const char *value = exam->survey->surroundings.search_path;
+	const char *value = exam->survey->environment.search_path;
 	struct names directories;
 
 	if (!value || runtime_parse_list(exam->pool, value, &directories))
@@ -96,7 +96,7 @@ static void check_machine_preloads(const struct exam *exam)
 
 	if (!survey->driver.answer.gpus.count || !exam->runtime->adapter.path)
 		return;
-	FOR_EACH(name, survey->surroundings.machine_preloads) {
+	FOR_EACH(name, survey->environment.machine_preloads) {
 		const struct library *library = chain_find(&exam->runtime->chain, path_name(*name));
 
 		if (library && defines_driver_function(exam, library))

@@ -4,7 +4,7 @@
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "lib/host/sysroot.h"
-#include "node/doctor/checks/remedy.h"
+#include "node/doctor/checks/check.h"
 
 /* The names that libsycl knows, whether we build their adapters or not. */
 #define BACKEND "(\\*|cuda|hip|opencl|level_zero|native_cpu|offload)"

@@ -1,11 +1,11 @@
-/* The libraries that the loader and the adapter stand on. */
+/* The libraries that the loader and the adapter depend on. */
 #include <string.h>
 
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "lib/host/sysroot.h"
 #include "lib/host/system.h"
-#include "node/doctor/checks/remedy.h"
+#include "node/doctor/checks/check.h"
 
 enum {
 	SYMBOLS_SHOWN = 8
@@ -57,7 +57,7 @@ static const char *install_umf(const struct exam *exam, const char *soname)
 	return system_install_command(exam->pool, system_family(exam->root), packages);
 }
 
-static const char *find_again(const struct exam *exam, const struct library *library)
+static const char *restore_library(const struct exam *exam, const struct library *library)
 {
 	struct pool *pool = exam->pool;
 	const struct runtime *runtime = exam->runtime;
@@ -103,7 +103,7 @@ void check_library_missing(const struct exam *exam)
 
 	FOR_EACH(library, needed) {
 		if (!library->path && !is_of_driver(exam, library))
-			exam_fail(exam, find_again(exam, library),
+			exam_fail(exam, restore_library(exam, library),
 				  "%s needs %s, which is not found", library->needed_by,
 				  library->name);
 		else if (library->damage && !text_equal(library->path, exam->runtime->adapter.path))
@@ -112,14 +112,14 @@ void check_library_missing(const struct exam *exam)
 	}
 }
 
-static const char *displace(const struct exam *exam, const struct library *winner)
+static const char *remedy_wrong_copy(const struct exam *exam, const struct library *loaded)
 {
 	const char *drop = advice_drop_if_harmless(exam->pool, exam->shell, &exam->runtime->chain,
-						   winner->path);
+						   loaded->path);
 
-	if (!winner->needed_by && names_has(exam->survey->surroundings.preloads, winner->path))
+	if (!loaded->needed_by && names_has(exam->survey->environment.preloads, loaded->path))
 		return "unset LD_PRELOAD";
-	return drop && !is_in_oneapi(exam, winner->path) ? drop : remedy_rebuild(exam);
+	return drop && !is_in_oneapi(exam, loaded->path) ? drop : remedy_rebuild(exam);
 }
 
 void check_library_version(const struct exam *exam)
@@ -129,17 +129,17 @@ void check_library_version(const struct exam *exam)
 
 	FOR_EACH(user, needed)
 		FOR_EACH(need, user->elf.version_needs) {
-			const struct library *winner = chain_find(&needed, need->library);
+			const struct library *loaded = chain_find(&needed, need->library);
 
 			/* Of a library with no versions at all, the linker only warns. */
-			if (!winner || !winner->elf.versions.count ||
-			    names_has(winner->elf.versions, need->version) ||
-			    names_has(named, winner->path))
+			if (!loaded || !loaded->elf.versions.count ||
+			    names_has(loaded->elf.versions, need->version) ||
+			    names_has(named, loaded->path))
 				continue;
-			names_add(exam->pool, &named, winner->path);
-			exam_fail(exam, displace(exam, winner),
+			names_add(exam->pool, &named, loaded->path);
+			exam_fail(exam, remedy_wrong_copy(exam, loaded),
 				  "%s needs %s, but the %s that is loaded, %s, is too old for that",
-				  user->path, need->version, need->library, winner->path);
+				  user->path, need->version, need->library, loaded->path);
 		}
 }
 
@@ -173,7 +173,7 @@ void check_library_symbols(const struct exam *exam)
 	const struct library *umf = runtime_umf(exam->runtime);
 
 	if (symbols && umf && strstr(symbols, "umf"))
-		exam_fail(exam, displace(exam, umf),
+		exam_fail(exam, remedy_wrong_copy(exam, umf),
 			  "%s was built against another UMF than %s, which lacks %s",
 			  exam->runtime->adapter.path, umf->path, symbols);
 	else if (symbols)

@@ -5,7 +5,7 @@
 #include "lib/base/program.h"
 #include "lib/base/text.h"
 #include "lib/host/sysroot.h"
-#include "node/doctor/checks/remedy.h"
+#include "node/doctor/checks/check.h"
 
 void check_oneapi_missing(const struct exam *exam)
 {

@@ -1,4 +1,4 @@
-#include "node/doctor/checks/checklist.h"
+#include "node/doctor/checks/check.h"
 
 #include "node/doctor/checks/check.h"
 
@@ -11,13 +11,13 @@ enum trait {
 	PREDICTS = 8,
 	/* Is overruled by an experiment in which the driver worked. */
 	BLAMES_DRIVER = 16,
-	/* What an adapter for another loader needs is beside the point. */
+	/* Is skipped for an adapter that does not fit the loader. */
 	NEEDS_FIT = 32,
 	OF_FILES = NEEDS_RUNTIME | EVERY_RUNTIME,
 	OF_ADAPTER = NEEDS_ADAPTER | EVERY_RUNTIME,
 };
 
-/* A cause stands before what it may bring about. The names are in docs/troubleshoot.md. */
+/* Causes come before their effects. The names are in docs/troubleshoot.md. */
 static const struct check {
 	const char *name; /* NULL: the backend names its own */
 	check_function *run;
@@ -91,7 +91,7 @@ struct findings checklist_run(struct pool *pool, const struct survey *survey,
 		.runtime = runtime,
 		.backend = survey->backend,
 		.adapter_name = backend_soname(pool, survey->backend),
-		.shell = &survey->surroundings.linker,
+		.shell = &survey->environment.linker,
 	};
 
 	for (size_t i = 0; i < COUNT(checks); i++) {

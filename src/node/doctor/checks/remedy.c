@@ -1,4 +1,4 @@
-#include "node/doctor/checks/remedy.h"
+#include "node/doctor/checks/check.h"
 
 #include <string.h>
 
@@ -58,7 +58,7 @@ static const char *sync_command(const struct exam *exam, const char *command,
 }
 
 /* For a release that has no package and can have none. */
-static const char *do_without(const struct exam *exam, const struct runtime *runtime)
+static const char *remedy_without_package(const struct exam *exam, const struct runtime *runtime)
 {
 	const char *instead =
 		why_unavailable(exam->survey, runtime)
@@ -79,7 +79,7 @@ static const char *place(const struct exam *exam, const struct runtime *runtime,
 	if (package)
 		return sync_command(exam, package->command, runtime, force);
 	if (!name)
-		return do_without(exam, runtime);
+		return remedy_without_package(exam, runtime);
 	return text_format(
 		exam->pool,
 		"install the package %s and run '%s'; with no such package, run '%s', or "
@@ -137,18 +137,18 @@ static bool lies_beside_loader(const struct exam *exam)
 const char *remedy_replace(const struct exam *exam)
 {
 	const struct runtime *runtime = exam->runtime;
-	const struct surroundings *surroundings = &exam->survey->surroundings;
+	const struct environment *environment = &exam->survey->environment;
 
 	if (!runtime->adapter.path || lies_beside_loader(exam))
 		return replace_in_place(exam);
 
 	const char *drop = advice_drop_directory(exam->pool, exam->shell, runtime->adapter.path);
 
-	if (surroundings->force_load)
+	if (environment->force_load)
 		return "unset UR_ADAPTERS_FORCE_LOAD";
-	if (surroundings->search_path && drop)
+	if (environment->search_path && drop)
 		return text_format(exam->pool, "unset UR_ADAPTERS_SEARCH_PATH; %s", drop);
-	if (surroundings->search_path)
+	if (environment->search_path)
 		return "unset UR_ADAPTERS_SEARCH_PATH";
 	return drop ?: place(exam, runtime, true);
 }

@@ -1,9 +1,14 @@
-#include "node/doctor/compile/compiling.h"
+#include <string.h>
 
+#include "lib/base/asset.h"
+#include "lib/base/directory.h"
+#include "lib/base/file.h"
+#include "lib/base/log.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "lib/host/sysroot.h"
 #include "lib/host/system.h"
+#include "node/doctor/compile/compiling.h"
 #include "node/flags/icpx.h"
 
 /* Every C++ library has it, and no C library. */
@@ -75,10 +80,10 @@ static const char *preprocessor_fault(struct pool *pool, const struct survey *su
 	if (!process_run(pool, &process, &result, &err))
 		return text_copy(pool, err.cause);
 
-	const char *mishap = probe_mishap(pool, &result, process.time_limit);
-	const char *said = probe_gist(pool, result.errors, NULL);
+	const char *failure = probe_failure(pool, &result, process.time_limit);
+	const char *messages = probe_summary(pool, result.errors, NULL);
 
-	return mishap && *said ? said : mishap;
+	return failure && *messages ? messages : failure;
 }
 
 /* Gives the name of the check that fails, or NULL. */
@@ -126,4 +131,89 @@ struct compiling compiling_judge(struct pool *pool, const struct survey *survey)
 	if (first)
 		result.toolkit = choice->archs.count ? choice->aim.toolkit.title : first->title;
 	return result;
+}
+
+enum {
+	COMPILE_SECONDS = 600
+};
+
+static const char *fault_of(struct pool *pool, const char *subject, const struct process *process,
+			    const struct process_result *result)
+{
+	const char *failure = probe_failure(pool, result, process->time_limit);
+	const char *messages = probe_summary(pool, result->errors, NULL);
+
+	return failure ? text_format(pool, "%s %s%s%s", subject, failure, *messages ? ": " : "",
+				     messages)
+		       : NULL;
+}
+
+static bool compile(struct pool *pool, const struct survey *survey, struct choice choice,
+		    const char *directory, struct trial *trial, struct error *err)
+{
+	struct process process = { .directory = directory, .time_limit = COMPILE_SECONDS };
+	struct process_result result;
+
+	if (!file_write(path_join(pool, directory, "kernel.cpp"), 0644,
+			text_bytes(asset_text("src/node/doctor/compile/kernel.cpp")), err) ||
+	    !choice_wrap(pool, &choice, directory, err))
+		return false;
+	names_add(pool, &process.argv, survey->compiler);
+	names_extend(pool, &process.argv, choices_flags(pool, (struct choices){ &choice, 1 }));
+	names_add(pool, &process.argv,
+		  text_format(pool, "-DBACKEND=ext_oneapi_%s", survey->backend->name));
+	names_add_all(pool, &process.argv, "kernel.cpp", "-o", "kernel", NULL);
+	names_extend(pool, &process.environment, survey->probe.environment);
+	names_add(pool, &process.environment, text_format(pool, "TMPDIR=%s", directory));
+	log_step("compiling a kernel for %s with %s", names_join(pool, choice.aim.targets, ", "),
+		 survey->compiler);
+	if (!process_run(pool, &process, &result, err))
+		return false;
+	trial->fault = fault_of(pool, survey->compiler, &process, &result);
+	if (!trial->fault && !path_is_file(path_join(pool, directory, "kernel")))
+		trial->fault = text_format(pool, "%s made no program", survey->compiler);
+	trial->compiled = !trial->fault;
+	return true;
+}
+
+static bool execute(struct pool *pool, const struct survey *survey, const char *directory,
+		    struct trial *trial, struct error *err)
+{
+	struct process process = { .directory = directory, .time_limit = survey->probe.time_limit };
+	struct process_result result;
+	struct names wrong = { 0 };
+
+	names_add(pool, &process.argv, path_join(pool, directory, "kernel"));
+	process.environment =
+		driver_probe_options(pool, survey->backend, survey->probe).environment;
+	if (!process_run(pool, &process, &result, err))
+		return fail(err, "set TMPDIR to a directory where programs may run",
+			    "cannot start the program that was compiled in %s", directory);
+
+	struct names lines = names_split(pool, result.output, "\n");
+
+	FOR_EACH(line, lines) {
+		trial->right += text_starts(*line, "right: ");
+		if (text_starts(*line, "wrong: "))
+			names_add(pool, &wrong, *line + strlen("wrong: "));
+	}
+	trial->fault = wrong.count ? text_format(pool, "the kernel failed on %s",
+						 names_join(pool, wrong, "; "))
+				   : fault_of(pool, "the kernel's program", &process, &result);
+	if (!trial->fault && !trial->right)
+		trial->fault = text_format(pool, "the kernel's program found no %s GPU",
+					   survey->backend->driver->gpu_vendor);
+	return true;
+}
+
+bool trial_run(struct pool *pool, const struct survey *survey, struct choice choice,
+	       struct trial *trial, struct error *err)
+{
+	const char *directory;
+
+	*trial = (struct trial){ 0 };
+	if (!directory_temporary(pool, "doctor", &directory, err) ||
+	    !compile(pool, survey, choice, directory, trial, err))
+		return false;
+	return !trial->compiled || execute(pool, survey, directory, trial, err);
 }

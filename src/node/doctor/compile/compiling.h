@@ -1,4 +1,4 @@
-/* Can icpx compile for the surveyed GPUs? Results live in the pool. */
+/* Can icpx compile for the surveyed GPUs, and does the result run? Results live in the pool. */
 #pragma once
 
 #include "node/doctor/survey/survey.h"
@@ -13,3 +13,13 @@ struct compiling {
 
 /* For a survey that found a compiler. */
 struct compiling compiling_judge(struct pool *pool, const struct survey *survey);
+
+struct trial {
+	bool compiled;
+	unsigned right; /* GPUs that gave the right answer */
+	const char *fault; /* NULL when all went well */
+};
+
+/* Compiles kernel.cpp and runs it on each GPU, in a directory that goes with the pool. */
+MUST_CHECK bool trial_run(struct pool *pool, const struct survey *survey, struct choice choice,
+			  struct trial *trial, struct error *err);

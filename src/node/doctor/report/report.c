@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 #include "lib/base/text.h"
-#include "node/doctor/checks/remedy.h"
+#include "node/doctor/checks/check.h"
 #include "node/flags/choice.h"
 
 static const struct {

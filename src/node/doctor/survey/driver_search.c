@@ -1,4 +1,4 @@
-#include "node/doctor/survey/driver_search.h"
+#include "node/doctor/survey/survey.h"
 
 #include <stdlib.h>
 

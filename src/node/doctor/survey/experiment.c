@@ -1,4 +1,4 @@
-#include "node/doctor/survey/experiment.h"
+#include "node/doctor/survey/survey.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -35,15 +35,15 @@ static size_t gpus_of_adapter(struct pool *pool, const struct experiment_setup *
 	struct loader_answer answer = loader_ask(pool, setup->backend, setup->loader, setup->umf,
 						 without(pool, setup->options, unset));
 
-	return answer.end.mishap ? 0 : answer.gpus;
+	return answer.end.failure ? 0 : answer.gpus;
 }
 
 /*
  * The fewest of the suspects that must be unset for a GPU to show; none if all are not enough. An
- * image may set dozens of them, so they are let off by halves first.
+ * image may set dozens of them, so they are ruled out by halves first.
  */
-static struct names culprits_among(struct pool *pool, const struct experiment_setup *setup,
-				   gpu_counter *count, struct names suspects, size_t *gpus)
+static struct names variables_to_blame(struct pool *pool, const struct experiment_setup *setup,
+				       gpu_counter *count, struct names suspects, size_t *gpus)
 {
 	*gpus = suspects.count ? count(pool, setup, suspects) : 0;
 	if (!*gpus)
@@ -98,7 +98,7 @@ static struct experiments find_interference(struct pool *pool, const struct expe
 {
 	struct experiments found = { 0 };
 
-	found.interfering = culprits_among(
+	found.interfering = variables_to_blame(
 		pool, setup, count, other_suspects(pool, setup->backend->driver), &found.gpus);
 	/* A fault that passed by itself, as when another job ends, is not the variables' doing. */
 	if (found.gpus && count(pool, setup, (struct names){ 0 }))
@@ -112,9 +112,9 @@ struct experiments experiment_on_driver(struct pool *pool, const struct experime
 	struct experiments found = { 0 };
 
 	if (!crashed)
-		found.hiding = culprits_among(pool, setup, gpus_of_driver,
-					      visibility_variables(pool, setup->backend->driver),
-					      &found.gpus);
+		found.hiding = variables_to_blame(
+			pool, setup, gpus_of_driver,
+			visibility_variables(pool, setup->backend->driver), &found.gpus);
 	if (!found.gpus)
 		found = find_interference(pool, setup, gpus_of_driver);
 	if (found.gpus)

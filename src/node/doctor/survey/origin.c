@@ -1,4 +1,4 @@
-#include "node/doctor/survey/origin.h"
+#include "node/doctor/survey/survey.h"
 
 #include "lib/base/digest.h"
 #include "lib/base/path.h"

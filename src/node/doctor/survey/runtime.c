@@ -1,4 +1,4 @@
-#include "node/doctor/survey/runtime.h"
+#include "node/doctor/survey/survey.h"
 
 #include <string.h>
 
@@ -29,19 +29,19 @@ bool runtime_parse_list(struct pool *pool, const char *text, struct names *list)
 
 /* In the order in which the loader tries them. */
 static struct names adapter_candidates(struct pool *pool, const struct runtime *runtime,
-				       const struct surroundings *surroundings)
+				       const struct environment *environment)
 {
 	const char *soname = backend_soname(pool, runtime->backend);
 	const char *by_linker = linker_find(pool, &runtime->linker, &runtime->loader, soname);
 	struct names listed, candidates = { 0 };
 
-	runtime_parse_list(pool, surroundings->force_load, &listed);
+	runtime_parse_list(pool, environment->force_load, &listed);
 	FOR_EACH(path, listed)
 		if (strstr(path_name(*path), runtime->backend->name) && path_is_file(*path))
 			names_add(pool, &candidates, *path);
 	if (candidates.count)
 		return candidates;
-	runtime_parse_list(pool, surroundings->search_path, &listed);
+	runtime_parse_list(pool, environment->search_path, &listed);
 	FOR_EACH(directory, listed)
 		names_add(pool, &candidates, path_join(pool, *directory, soname));
 	if (by_linker)
@@ -97,12 +97,12 @@ static const char *signature_in(struct pool *pool, const char *system_root, cons
 
 /* A program has its C++ library before it has the loader, and all that follows shares that copy. */
 static void load_program(struct pool *pool, struct runtime *runtime,
-			 const struct surroundings *surroundings)
+			 const struct environment *environment)
 {
 	struct names first = { 0 };
 
-	names_extend(pool, &first, surroundings->preloads);
-	names_extend(pool, &first, surroundings->machine_preloads);
+	names_extend(pool, &first, environment->preloads);
+	names_extend(pool, &first, environment->machine_preloads);
 	names_add(pool, &first, "libstdc++.so.6");
 	FOR_EACH(name, first) {
 		const char *path = linker_find(pool, &runtime->linker, NULL, *name);
@@ -114,16 +114,16 @@ static void load_program(struct pool *pool, struct runtime *runtime,
 
 struct runtime runtime_examine(struct pool *pool, const struct backend *backend,
 			       const struct oneapi *oneapi, const char *entry,
-			       const struct surroundings *surroundings,
+			       const struct environment *environment,
 			       struct adapter_packages packages)
 {
-	const char *root = surroundings->linker.root;
+	const char *root = environment->linker.root;
 	struct names sycl = sysroot_glob(pool, root, oneapi->library_directory, "libsycl.so.[0-9]");
 	struct runtime runtime = {
 		.backend = backend,
 		.oneapi = *oneapi,
 		.active = entry,
-		.linker = surroundings->linker,
+		.linker = environment->linker,
 		.loader_signature = signature_in(pool, root, oneapi->loader),
 		.sycl_signature = signature_in(pool, root, sycl.count ? sycl.items[0] : NULL),
 	};
@@ -135,13 +135,13 @@ struct runtime runtime_examine(struct pool *pool, const struct backend *backend,
 				: "DPC++";
 	if (!entry) {
 		runtime.linker.library_path = oneapi_library_path(pool, root, oneapi);
-		names_extend(pool, &runtime.linker.library_path, surroundings->linker.library_path);
+		names_extend(pool, &runtime.linker.library_path, environment->linker.library_path);
 	}
-	load_program(pool, &runtime, surroundings);
+	load_program(pool, &runtime, environment);
 	runtime.loader = linker_load(pool, &runtime.linker, &runtime.chain, NULL,
 				     entry ? entry : oneapi->loader);
 	if (runtime.loader.path)
-		load_adapter(pool, &runtime, adapter_candidates(pool, &runtime, surroundings));
+		load_adapter(pool, &runtime, adapter_candidates(pool, &runtime, environment));
 	if (runtime.adapter.path)
 		runtime.origin = origin_of(pool, root, backend, packages, runtime.adapter.path);
 	return runtime;

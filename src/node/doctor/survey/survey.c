@@ -1,13 +1,89 @@
-#include "node/doctor/survey/survey.h"
-
 #include <stdlib.h>
+#include <string.h>
 
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "lib/host/sysroot.h"
-#include "node/doctor/survey/driver_search.h"
+#include "node/doctor/survey/survey.h"
 #include "node/flags/choice.h"
 #include "node/flags/icpx.h"
+
+static bool has_adapter(struct pool *pool, const struct backend *backend,
+			const struct environment *environment, struct oneapis oneapis)
+{
+	const struct linker *linker = &environment->linker;
+	const char *stem = text_format(pool, "libur_adapter_%s.", backend->name);
+	/* Split more freely than the loader does, for that mistake is one to diagnose. */
+	struct names directories = names_split(pool, environment->search_path ?: "", ",:;");
+
+	if (environment->force_load && strstr(environment->force_load, stem))
+		return true;
+	if (linker_find(pool, linker, NULL, backend_soname(pool, backend)))
+		return true;
+	FOR_EACH(oneapi, oneapis)
+		names_add(pool, &directories, oneapi->library_directory);
+	FOR_EACH(directory, directories)
+		if (sysroot_glob(pool, linker->root, *directory, text_format(pool, "%s*", stem))
+			    .count)
+			return true;
+	return false;
+}
+
+static bool has_driver(struct pool *pool, const struct backend *backend,
+		       const struct linker *linker)
+{
+	for (const char *const *soname = backend->driver->sonames; *soname; soname++)
+		if (linker_find(pool, linker, NULL, *soname))
+			return true;
+	return false;
+}
+
+/* One for each backend that has a driver to examine. */
+static struct candidates candidates_survey(struct pool *pool, const struct environment *environment,
+					   struct oneapis oneapis)
+{
+	const char *root = environment->linker.root;
+	struct candidates candidates = { 0 };
+
+	FOR_EACH(row, backends) {
+		const struct backend *backend = *row;
+		struct candidate candidate = { .backend = backend };
+
+		if (!backend->driver)
+			continue;
+		if (!root)
+			candidate.kernel = kernel_survey(pool, &backend->driver->kernel);
+		candidate.packages = origin_packages(pool, root, backend);
+		candidate.has_adapter = candidate.packages.count ||
+					has_adapter(pool, backend, environment, oneapis);
+		candidate.has_gpu =
+			candidate.kernel.pci_gpus || candidate.kernel.has_control_device;
+		candidate.has_driver = has_driver(pool, backend, &environment->linker);
+		LIST_ADD(pool, candidates, candidate);
+	}
+	return candidates;
+}
+
+/* An adapter weighs most: somebody chose to install it, while a GPU may only drive a display. */
+static int evidence(const struct candidate *candidate)
+{
+	return 4 * candidate->has_adapter + 2 * candidate->has_gpu + candidate->has_driver;
+}
+
+/* `wanted` if it is not NULL; else the backend that this machine is most clearly set up for. */
+static const struct candidate *candidates_choose(struct candidates candidates,
+						 const struct backend *wanted)
+{
+	const struct candidate *best = candidates.items;
+
+	FOR_EACH(candidate, candidates) {
+		if (candidate->backend == wanted)
+			return candidate;
+		if (evidence(candidate) > evidence(best))
+			best = candidate;
+	}
+	return best;
+}
 
 const char *survey_variable(const struct survey *survey, const char *name)
 {
@@ -36,8 +112,8 @@ static struct names places_to_search(struct pool *pool, const struct survey_requ
 	return places;
 }
 
-/* With no choice in the environment, the question is whether the machine can do it at all. */
-static int merit(const struct runtime *runtime)
+/* Where the environment selects no runtime, the one most likely to work is examined. */
+static int rank(const struct runtime *runtime)
 {
 	if (runtime->active)
 		return 3;
@@ -48,8 +124,8 @@ static int merit(const struct runtime *runtime)
 
 static bool is_better(const struct runtime *one, const struct runtime *other)
 {
-	if (merit(one) != merit(other))
-		return merit(one) > merit(other);
+	if (rank(one) != rank(other))
+		return rank(one) > rank(other);
 	return version_compare(one->oneapi.version ?: "0", other->oneapi.version ?: "0") > 0;
 }
 
@@ -57,7 +133,7 @@ static bool is_better(const struct runtime *one, const struct runtime *other)
 static void examine_runtimes(struct pool *pool, struct survey *survey, struct oneapis found,
 			     const char *entry)
 {
-	const struct surroundings *ours = &survey->surroundings;
+	const struct environment *ours = &survey->environment;
 	const char *root = ours->linker.root;
 	const char *in_use = entry ? sysroot_real(pool, root, entry) : NULL;
 	const struct oneapi *active = NULL;
@@ -68,7 +144,7 @@ static void examine_runtimes(struct pool *pool, struct survey *survey, struct on
 			active = oneapi;
 
 	/* The environment's adapters belong to the active runtime, if that is among those found. */
-	struct surroundings theirs = surroundings_without_runtime(
+	struct environment theirs = environment_without_runtime(
 		pool, ours, active ? backend_soname(pool, survey->backend) : NULL);
 
 	FOR_EACH(oneapi, found)
@@ -132,7 +208,7 @@ static void probe(struct pool *pool, struct survey *survey)
 		return;
 	if (!answer->gpus.count && survey->driver.library) {
 		setup.other_drivers = other_drivers(pool, survey);
-		survey->experiments = experiment_on_driver(pool, &setup, answer->end.mishap);
+		survey->experiments = experiment_on_driver(pool, &setup, answer->end.failure);
 	}
 	if (!answer->gpus.count || !subject->adapter.path)
 		return;
@@ -143,7 +219,7 @@ static void probe(struct pool *pool, struct survey *survey)
 
 bool survey_saw_it_work(const struct survey *survey)
 {
-	return survey->loader.gpus && !survey->loader.end.mishap;
+	return survey->loader.gpus && !survey->loader.end.failure;
 }
 
 const struct survey *survey_take(struct pool *pool, const struct survey_request *request)
@@ -151,15 +227,15 @@ const struct survey *survey_take(struct pool *pool, const struct survey_request 
 	struct survey *survey = pool_alloc(pool, sizeof(*survey));
 
 	survey->request = *request;
-	survey->surroundings = surroundings_read(pool, request->system_root, request->library_path);
+	survey->environment = environment_read(pool, request->system_root, request->library_path);
 
-	const char *entry = linker_find(pool, &survey->surroundings.linker, NULL, LOADER_NAME);
+	const char *entry = linker_find(pool, &survey->environment.linker, NULL, LOADER_NAME);
 
 	survey->searched = places_to_search(pool, request, entry);
 
 	struct oneapis oneapis = oneapi_search(pool, request->system_root, survey->searched);
 
-	survey->candidates = candidates_survey(pool, &survey->surroundings, oneapis);
+	survey->candidates = candidates_survey(pool, &survey->environment, oneapis);
 
 	const struct candidate *chosen = candidates_choose(survey->candidates, request->backend);
 

@@ -1,4 +1,4 @@
-#include "node/doctor/survey/surroundings.h"
+#include "node/doctor/survey/survey.h"
 
 #include <stdlib.h>
 
@@ -27,7 +27,7 @@ static struct names machine_preloads(struct pool *pool, const char *root)
 	return libraries;
 }
 
-struct surroundings surroundings_read(struct pool *pool, const char *root, const char *library_path)
+struct environment environment_read(struct pool *pool, const char *root, const char *library_path)
 {
 	const char *path = library_path ?: variable(root, "LD_LIBRARY_PATH");
 	struct elf_facts self = { 0 };
@@ -35,7 +35,7 @@ struct surroundings surroundings_read(struct pool *pool, const char *root, const
 
 	if (root || !elf_read(pool, "/proc/self/exe", &self, &unknown))
 		self.machine = arch_named("x86_64")->elf_machine;
-	return (struct surroundings){
+	return (struct environment){
 		.linker = { root, names_split(pool, path ?: "", ":;"), linker_cache(pool, root),
 			    self.machine },
 		.preloads = names_split(pool, variable(root, "LD_PRELOAD") ?: "", ": "),
@@ -45,10 +45,10 @@ struct surroundings surroundings_read(struct pool *pool, const char *root, const
 	};
 }
 
-struct surroundings surroundings_without_runtime(struct pool *pool, const struct surroundings *ours,
-						 const char *adapter)
+struct environment environment_without_runtime(struct pool *pool, const struct environment *ours,
+					       const char *adapter)
 {
-	struct surroundings theirs = *ours;
+	struct environment theirs = *ours;
 	const char *root = ours->linker.root;
 
 	theirs.linker.library_path = (struct names){ 0 };
