@@ -1,6 +1,5 @@
 """oneapi-ur: the program, its packages, and a node that gets it from a site."""
 
-import hashlib
 import json
 import os
 import re
@@ -119,22 +118,6 @@ def test_it_answers_as_urpack_does(program, machine):
     assert "oneapi-ur-cuda-2025.3" in both("doctor", status=0)
     machine.remove_adapter()
     both("doctor", status=1)
-
-
-def test_its_sha256_at_each_length_round_a_block():
-    Path("main.c").write_text(
-        '#include "lib/base/digest.h"\n'
-        "int main(void) { struct pool pool = { 0 }; char data[200];\n"
-        "for (int size = 0; size < 200; size++) { struct digest *digest = digest_begin(&pool);\n"
-        "digest_add(digest, data, size / 3); digest_add(digest, data + size / 3, size - size / 3);\n"
-        "puts(digest_end(&pool, digest)); data[size] = (char)(255 - size); } }\n"
-    )
-    sources = [TOP / "src" / name for name in ("node/sha256.c", "lib/base/pool.c", "lib/base/text.c")]
-    run("gcc", "-D_GNU_SOURCE", "-iquote", TOP / "src", "main.c", *sources)
-    data = bytes(range(255, 0, -1))
-    assert run("./a.out").stdout.split() == [
-        hashlib.sha256(data[:size]).hexdigest() for size in range(200)
-    ]
 
 
 def test_it_is_left_out_on_request_and_for_another_processor(library):

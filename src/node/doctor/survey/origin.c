@@ -1,7 +1,7 @@
 #include "node/doctor/survey/survey.h"
 
-#include "lib/base/digest.h"
 #include "lib/base/path.h"
+#include "lib/base/process.h"
 #include "lib/base/text.h"
 #include "lib/host/sysroot.h"
 #include "lib/model/provenance.h"
@@ -84,15 +84,23 @@ static struct origin from_receipt(struct pool *pool, const char *text, const cha
 				.altered = !text_equal(receipt.sha256, sha256) };
 }
 
+/* By coreutils, as the hooks do it. NULL for a file that cannot be read. */
+static const char *sha256_of(struct pool *pool, const char *path)
+{
+	const char *line = process_output(pool, "sha256sum", path, NULL);
+
+	return line ? text_capture(pool, line, "([0-9a-f]{64})") : NULL;
+}
+
 struct origin origin_of(struct pool *pool, const char *system_root, const struct backend *backend,
 			struct adapter_packages packages, const char *adapter)
 {
-	const char *real = sysroot_real(pool, system_root, adapter), *sha256;
+	const char *real = sysroot_real(pool, system_root, adapter);
+	const char *sha256 =
+		real ? sha256_of(pool, sysroot_outside(pool, system_root, real)) : NULL;
 	struct adapter_package own;
-	struct error unreadable;
 
-	if (!real ||
-	    !digest_of_file(pool, sysroot_outside(pool, system_root, real), &sha256, &unreadable))
+	if (!sha256)
 		return (struct origin){ 0 };
 
 	const char *directory = path_parent(pool, real);
