@@ -6,7 +6,6 @@
 #include "lib/archive/rpm_parts.h"
 #include "lib/base/digest.h"
 #include "lib/base/text.h"
-#include "urpack/repo/intake/control.h"
 #include "urpack/repo/intake/reader.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

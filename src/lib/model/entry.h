@@ -42,7 +42,7 @@ struct entry {
 	json_t *release;
 
 	/*
-	 * Of an unversioned package, such as oneapi-ur-cuda, which the site makes itself: the names
+	 * Of a metapackage, such as oneapi-ur-cuda, which the site makes itself: the names
 	 * of the packages that it requires, with a space between them. NULL in any other file.
 	 */
 	const char *brings;

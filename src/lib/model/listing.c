@@ -6,7 +6,7 @@
 #define RESTORE "restore it from the host or from a backup"
 
 enum {
-	/* 2 added channels and unversioned packages, which a writer of 1 would break. */
+	/* 2 added channels and metapackages, which a writer of 1 would break. */
 	LISTING_FORMAT = 2,
 	LISTING_SIZE_LIMIT = 256 << 20
 };

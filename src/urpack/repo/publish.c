@@ -6,10 +6,7 @@
 #include "lib/base/log.h"
 #include "lib/base/path.h"
 #include "lib/base/url.h"
-#include "urpack/repo/index/gaps.h"
 #include "urpack/repo/intake/intake.h"
-#include "urpack/repo/intake/unversioned.h"
-#include "urpack/repo/intake/withdrawal.h"
 #include "urpack/repo/sign/rpm_signature.h"
 
 enum {
@@ -24,7 +21,7 @@ static bool clean_url(struct pool *pool, const char *given, const char **clean, 
 	if (!text_equal(url, trimmed))
 		log_warning("--base-url: the user, password and query are left out of the site; "
 			    "each client must be given its own");
-	/* Not quoted in the message: what is no address may still hold a password. */
+	/* The message does not quote it, since even a bad address may hold a password. */
 	if (!text_matches(url, "^(https?://[^/]|file:///[^/])") || strlen(url) > LONGEST_URL)
 		return fail_usage(err, "give the address at which clients will find the site",
 				  "--base-url: expected up to %d bytes that start with https://, "
@@ -113,7 +110,7 @@ static bool update_packages(struct pool *pool, const struct publish_request *req
 	if (signer && !rpm_signatures_renew(pool, site, signer, signed_again, err))
 		return false;
 	return intake_add(pool, site, signer, paths, err) &&
-	       unversioned_update(pool, site, signer, &request->manifest->package, err);
+	       metapackages_update(pool, site, signer, &request->manifest->package, err);
 }
 
 /* `before` are the listing's entries as the last publish left them. */

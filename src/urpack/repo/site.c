@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <time.h>
 
 #include <linux/fs.h>
 
@@ -11,17 +12,20 @@
 #include "lib/base/directory.h"
 #include "lib/base/file.h"
 #include "lib/base/path.h"
-#include "urpack/repo/prune.h"
 
 #define LOCK_FILE ".urpack-lock"
 #define WORK_DIRECTORY ".urpack-work"
+
+enum {
+	PRUNE_AFTER_DAYS = 7
+};
 
 static void close_site(void *resource)
 {
 	AUTO_POOL struct pool pool = { 0 };
 	const struct site *site = resource;
 	struct error left_for_next_run;
-	bool removed = !site->work_is_owed && directory_remove(site->work, &left_for_next_run);
+	bool removed = !site->keep_work && directory_remove(site->work, &left_for_next_run);
 
 	(void)removed;
 	unlink(path_join(&pool, site->top, LOCK_FILE));
@@ -90,7 +94,7 @@ bool site_open(struct pool *pool, const char *path, struct listing fresh, struct
 				    : check_unused(pool, site, err)) ||
 	    !move_packages_in(site, err))
 		return false;
-	site->work_is_owed = false;
+	site->keep_work = false;
 	return directory_remove(site->work, err) &&
 	       directory_create(path_join(pool, site->work, "packages"), err);
 }
@@ -123,7 +127,7 @@ bool site_gather(const struct site *site, struct error *err)
 	return true;
 }
 
-static bool holds(const char *path, struct bytes content)
+static bool has_content(const char *path, struct bytes content)
 {
 	AUTO_POOL struct pool pool = { 0 };
 	struct bytes present;
@@ -140,7 +144,8 @@ static bool write_files(const char *top, struct index_files files, struct error 
 		AUTO_POOL struct pool pool = { 0 };
 		const char *path = path_join(&pool, top, file->path);
 
-		if (!holds(path, file->content) && !file_publish(path, 0644, file->content, err))
+		if (!has_content(path, file->content) &&
+		    !file_publish(path, 0644, file->content, err))
 			return false;
 	}
 	return true;
@@ -151,7 +156,7 @@ static bool is_unsupported(int cause)
 	return cause == EINVAL || cause == ENOSYS || cause == EOPNOTSUPP || cause == EPERM;
 }
 
-/* No moment, and so no crash, finds repomd.xml beside the signature of another. */
+/* Exchanges the whole directory, so that repomd.xml and its signature always match. */
 static bool replace_repomd(const struct site *site, struct index_files repomd, struct error *err)
 {
 	AUTO_POOL struct pool pool = { 0 };
@@ -176,16 +181,110 @@ static bool replace_repomd(const struct site *site, struct index_files repomd, s
 	return fail_errno(err, "cannot replace %s: %m", live);
 }
 
+struct sweep {
+	struct pool *pool;
+	const char *directory; /* from the top of the site */
+	json_t *current; /* a set of paths */
+	const json_t *retired_before;
+	json_t *retired;
+	struct names unused;
+	time_t now;
+};
+
+static bool sweep_file(const struct directory_entry *file, void *data, struct error *err)
+{
+	struct sweep *sweep = data;
+	const char *path = path_join(sweep->pool, sweep->directory, file->relative);
+	const json_t *noted = json_object_get(sweep->retired_before, path);
+	/* From the listing, because a checkout or a download gives every file a new time. */
+	json_int_t since = noted ? json_integer_value(noted) : sweep->now;
+
+	(void)err;
+	if (S_ISDIR(file->info.st_mode) || json_object_get(sweep->current, path))
+		return true;
+	/* Files with other names are not ours. */
+	if (!text_matches(path, "^snapshots/[0-9a-f]{16}/|/\\.?[0-9a-f]{64}[^/]*$"))
+		return true;
+	if (text_ends(path, ".part") || since < sweep->now - PRUNE_AFTER_DAYS * 24L * 60 * 60)
+		names_add(sweep->pool, &sweep->unused, path);
+	else
+		json_object_set_new(sweep->retired, path, json_integer(since));
+	return true;
+}
+
+/* The former path of an rpm that was signed again. Clients refuse that file, so it goes now. */
+static void add_moved_packages(struct sweep *sweep, const struct listing *listing)
+{
+	const json_t *since;
+	const char *path;
+
+	json_object_foreach(listing->retired, path, since)
+		if (text_matches(path, "^packages/([0-9a-f]+/)?[^/]+\\.rpm$") &&
+		    !listing_find(listing, path))
+			names_add(sweep->pool, &sweep->unused, path);
+}
+
+/* With the directories that this leaves empty. */
+static bool remove_file(const char *top, const char *path, struct error *err)
+{
+	AUTO_POOL struct pool pool = { 0 };
+
+	if (!directory_remove(path_join(&pool, top, path), err))
+		return false;
+	do
+		path = path_parent(&pool, path);
+	while (strchr(path, '/') && rmdir(path_join(&pool, top, path)) == 0);
+	return true;
+}
+
+/*
+ * Withdrawn packages go at once. An index that was replaced is noted in the listing, and stays for
+ * PRUNE_AFTER_DAYS, for clients and caches that hold the file which names it.
+ */
+static bool prune_site(const char *top, const struct indexes *indexes, struct listing *listing,
+		       struct error *err)
+{
+	static const char *const indexed[] = { "dists", "repodata", "snapshots" };
+	struct pool *pool = indexes->pool;
+	struct sweep sweep = {
+		.pool = pool,
+		.current = json_keep(pool, json_object()),
+		.retired_before = listing->retired,
+		.retired = json_keep(pool, json_object()),
+		.now = time(NULL),
+	};
+
+	FOR_EACH(file, indexes->files)
+		json_object_set_new(sweep.current, file->path, json_true());
+	for (size_t i = 0; i < COUNT(indexed); i++) {
+		const char *directory = path_join(pool, top, indexed[i]);
+
+		sweep.directory = indexed[i];
+		if (path_is_directory(directory) &&
+		    !directory_walk(directory, sweep_file, &sweep, err))
+			return false;
+	}
+	FOR_EACH(entry, listing->entries)
+		if (entry->withdrawn)
+			names_add(pool, &sweep.unused, entry->path);
+	add_moved_packages(&sweep, listing);
+	FOR_EACH(path, sweep.unused)
+		if (!remove_file(top, *path, err))
+			return false;
+	listing->retired = sweep.retired;
+	return true;
+}
+
 bool site_commit(struct site *site, const struct indexes *indexes, struct error *err)
 {
 	const char *listing = path_join(indexes->pool, site->top, LISTING_FILE);
 
-	/* Already now: saving can fail after its rename. */
-	site->work_is_owed = true;
+	/* Set first, because listing_save() can fail after it has replaced the listing. */
+	site->keep_work = true;
 	if (!directory_sync(site->work, err) || !listing_save(&site->listing, listing, err) ||
 	    !move_packages_in(site, err))
 		return false;
-	site->work_is_owed = false;
+	site->keep_work = false;
 	return write_files(site->top, indexes->files, err) &&
 	       (!indexes->repomd.count || replace_repomd(site, indexes->repomd, err)) &&
 	       prune_site(site->top, indexes, &site->listing, err) &&

@@ -11,7 +11,7 @@ struct site {
 	const char *top; /* absolute */
 	const char *work; /* laid out like the site; it goes when the pool does */
 	struct listing listing;
-	bool work_is_owed; /* the listing names files that may still be in `work` */
+	bool keep_work; /* the listing names files that may still be in `work` */
 	int lock;
 };
 

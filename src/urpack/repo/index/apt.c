@@ -7,7 +7,7 @@
 #include "lib/archive/bundle.h"
 #include "lib/base/digest.h"
 #include "lib/base/path.h"
-#include "urpack/repo/index/reuse.h"
+#include "urpack/repo/index/indexes.h"
 
 /* A channel, as apt knows it. */
 struct suite {

@@ -1,5 +1,5 @@
 /* What scripts read: SHA256SUMS, and manifest.json in the form of the installers' catalogue. */
-#include "urpack/repo/index/reuse.h"
+#include "urpack/repo/index/indexes.h"
 
 /* The signed copy holds the sums themselves, so a client never has to fetch a matching pair. */
 static bool add_sums(struct indexes *indexes, struct error *err)

@@ -3,7 +3,93 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <rpm/rpmlib.h>
+
 #include "lib/base/text.h"
+
+static int compare(const char *one, const char *other)
+{
+	return version_compare(one ? one : "0", other ? other : "0");
+}
+
+struct system_libraries libraries_required(const struct entry *entry)
+{
+	return (struct system_libraries){ entry->glibc, entry->glibcxx };
+}
+
+bool libraries_suffice(struct system_libraries had, struct system_libraries required)
+{
+	return compare(had.glibc, required.glibc) >= 0 &&
+	       compare(had.glibcxx, required.glibcxx) >= 0;
+}
+
+void libraries_raise(struct system_libraries *had, struct system_libraries required)
+{
+	if (compare(required.glibc, had->glibc) > 0)
+		had->glibc = required.glibc;
+	if (compare(required.glibcxx, had->glibcxx) > 0)
+		had->glibcxx = required.glibcxx;
+}
+
+/* Orders older systems first. */
+static int libraries_compare(struct system_libraries one, struct system_libraries other)
+{
+	int order = compare(one.glibc, other.glibc);
+
+	return order ? order : compare(one.glibcxx, other.glibcxx);
+}
+
+const char *libraries_text(struct pool *pool, struct system_libraries libraries)
+{
+	struct names parts = { 0 };
+
+	if (libraries.glibc)
+		names_add(pool, &parts, text_format(pool, "glibc %s", libraries.glibc));
+	if (libraries.glibcxx)
+		names_add(pool, &parts, text_format(pool, "GLIBCXX %s", libraries.glibcxx));
+	return names_join(pool, parts, " and ");
+}
+
+static bool replaces(struct pool *pool, const struct entry *entry, const struct entry *earlier)
+{
+	const char *ours = entry_distribution(pool, entry),
+		   *theirs = entry_distribution(pool, earlier);
+	int order = libraries_compare(libraries_required(entry), libraries_required(earlier));
+
+	if (ours && theirs && !text_equal(ours, theirs) && order)
+		return order < 0;
+	return !entry->version || !earlier->version ||
+	       rpmvercmp(entry->version, earlier->version) > 0;
+}
+
+struct entries entries_newest_adapters(struct pool *pool, struct entries entries)
+{
+	json_t *positions = json_keep(pool, json_object());
+	struct entries newest = { pool_alloc(pool, entries.count * sizeof(*entries.items)), 0 };
+
+	FOR_EACH(entry, entries) {
+		if (!entry->backend)
+			continue;
+
+		const char *package =
+			text_format(pool, "%d %s %s %s %s", entry->kind, entry->backend,
+				    entry->oneapi, entry->machine, entry->name ? entry->name : "");
+		const json_t *position = json_object_get(positions, package);
+
+		if (!position) {
+			json_object_set_new(positions, package,
+					    json_integer((json_int_t)newest.count));
+			newest.items[newest.count++] = *entry;
+			continue;
+		}
+
+		struct entry *rival = &newest.items[json_integer_value(position)];
+
+		if (replaces(pool, entry, rival))
+			*rival = *entry;
+	}
+	return newest;
+}
 
 /* The channels of one kind while they are filled. */
 struct family {
@@ -16,15 +102,15 @@ struct family {
 static int oldest_first(const void *one, const void *other)
 {
 	const struct channel *first = one, *second = other;
-	int order = needs_compare(first->known, second->known);
+	int order = libraries_compare(first->known, second->known);
 
 	return order ? order : strverscmp(first->distribution, second->distribution);
 }
 
 /* The channel that a file was built for. Another program's "1.git2025" names no distribution. */
-static struct channel *home_of(struct family *family, const struct entry *entry)
+static struct channel *built_for(struct family *family, const struct entry *entry)
 {
-	struct channel *home = &family->main;
+	struct channel *target = &family->main;
 	size_t longest = 0;
 
 	FOR_EACH(channel, family->tagged) {
@@ -33,11 +119,11 @@ static struct channel *home_of(struct family *family, const struct entry *entry)
 		if (length > longest && whole > length &&
 		    entry->version[whole - length - 1] == '.' &&
 		    text_ends(entry->version, channel->distribution)) {
-			home = channel;
+			target = channel;
 			longest = length;
 		}
 	}
-	return home;
+	return target;
 }
 
 /* By its id, or by the short forms that release numbers have: el8 and deb12. */
@@ -75,20 +161,20 @@ static void learn_what_clients_have(struct family *family)
 	bool has_plain_build = false;
 
 	FOR_EACH(entry, family->ever) {
-		struct channel *home = home_of(family, entry);
+		struct channel *target = built_for(family, entry);
 
 		/* A later build may have been withdrawn just because it needed too much. */
-		if (entry->withdrawn && home->known.glibc)
+		if (entry->withdrawn && target->known.glibc)
 			continue;
-		if (home->distribution || entry->backend)
-			needs_raise(&home->known, needs_of(entry));
-		has_plain_build |= entry->backend && !home->distribution;
+		if (target->distribution || entry->backend)
+			libraries_raise(&target->known, libraries_required(entry));
+		has_plain_build |= entry->backend && !target->distribution;
 	}
 	FOR_EACH(channel, family->tagged) {
 		const struct distribution *named = channel->named;
 
 		if (named)
-			channel->known = (struct system_needs){ named->glibc, named->glibcxx };
+			channel->known = (struct system_libraries){ named->glibc, named->glibcxx };
 	}
 	if (!family->tagged.count)
 		return;
@@ -100,11 +186,11 @@ static void learn_what_clients_have(struct family *family)
 /* A file that does not say what it needs, such as a debug package, goes by its distribution. */
 static bool runs_on(struct family *family, const struct entry *entry, const struct channel *channel)
 {
-	const struct channel *home = home_of(family, entry);
+	const struct channel *target = built_for(family, entry);
 
 	if (entry->backend || entry->glibc)
-		return needs_are_met(channel->known, needs_of(entry));
-	return home == &family->main || needs_are_met(channel->known, home->known);
+		return libraries_suffice(channel->known, libraries_required(entry));
+	return target == &family->main || libraries_suffice(channel->known, target->known);
 }
 
 /*
@@ -121,30 +207,30 @@ static const struct channel *supplier_of(struct family *family, const struct ent
 		    !text_equal(entry->arch, package->arch))
 			continue;
 
-		const struct channel *home = home_of(family, entry);
+		const struct channel *target = built_for(family, entry);
 
-		if (home == &family->main || !runs_on(family, entry, channel))
+		if (target == &family->main || !runs_on(family, entry, channel))
 			continue;
-		if (home == channel)
+		if (target == channel)
 			return channel;
-		if (!oldest || home < oldest)
-			oldest = home;
+		if (!oldest || target < oldest)
+			oldest = target;
 	}
 	return oldest;
 }
 
 static bool belongs(struct family *family, const struct entry *entry, const struct channel *channel)
 {
-	const struct channel *home = home_of(family, entry);
+	const struct channel *target = built_for(family, entry);
 
 	if (entry->brings)
-		return home == channel;
-	if (home == &family->main && channel == &family->main)
+		return target == channel;
+	if (target == &family->main && channel == &family->main)
 		return true;
 	if (!runs_on(family, entry, channel))
 		return false;
-	return home == &family->main || home == channel ||
-	       home == supplier_of(family, entry, channel);
+	return target == &family->main || target == channel ||
+	       target == supplier_of(family, entry, channel);
 }
 
 static void add_channel(struct family *family, const struct channel *channel, const char *name,

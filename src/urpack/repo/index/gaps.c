@@ -1,8 +1,7 @@
-#include "urpack/repo/index/gaps.h"
-
+/* Warnings about clients whom a publish leaves without an adapter, or unable to upgrade. */
 #include "lib/base/log.h"
 #include "lib/base/path.h"
-#include "lib/model/distribution.h"
+#include "urpack/repo/index/indexes.h"
 
 static bool has_package(const struct channel *channel, const struct entry *package)
 {
@@ -24,7 +23,7 @@ static void warn_of_missing_adapters(const struct indexes *indexes)
 			log_warning("clients of %s get no %s, since it needs %s; build it on their "
 				    "system, with --release N%s%s",
 				    channel->file, adapter->name,
-				    needs_text(indexes->pool, needs_of(adapter)),
+				    libraries_text(indexes->pool, libraries_required(adapter)),
 				    channel->distribution ? "." : "",
 				    channel->distribution ? channel->distribution : "");
 		}
@@ -38,12 +37,12 @@ static void warn_if_mislabelled(const struct indexes *indexes, const struct entr
 		    !text_ends(entry->version,
 			       text_format(indexes->pool, ".%s", channel->distribution)))
 			continue;
-		if (!needs_are_met(channel->known, needs_of(entry)))
+		if (!libraries_suffice(channel->known, libraries_required(entry)))
 			log_warning("%s is left out of %s: it needs %s, and %s has %s",
 				    path_name(entry->path), channel->file,
-				    needs_text(indexes->pool, needs_of(entry)),
+				    libraries_text(indexes->pool, libraries_required(entry)),
 				    channel->distribution,
-				    needs_text(indexes->pool, channel->known));
+				    libraries_text(indexes->pool, channel->known));
 	}
 }
 
@@ -53,19 +52,19 @@ static bool is_plain_build(struct pool *pool, const struct entry *entry, enum en
 }
 
 /* A build with a plain release number goes to every client of the main channel. */
-static void warn_of_higher_needs(const struct indexes *indexes, enum entry_kind kind,
-				 size_t first_new)
+static void warn_of_higher_requirements(const struct indexes *indexes, enum entry_kind kind,
+					size_t first_new)
 {
 	struct pool *pool = indexes->pool;
 	struct entries entries = indexes->listing->entries;
-	struct system_needs before = { 0 };
+	struct system_libraries before = { 0 };
 	bool has_clients = false;
 
 	FOR_EACH(entry, entries) {
 		if (!is_plain_build(pool, entry, kind))
 			continue;
 		if (entry < entries.items + first_new) {
-			needs_raise(&before, needs_of(entry));
+			libraries_raise(&before, libraries_required(entry));
 			has_clients = true;
 			continue;
 		}
@@ -79,7 +78,8 @@ static void warn_of_higher_needs(const struct indexes *indexes, enum entry_kind 
 				"%s needs %s, so upgrades now fail on %s; if you have such "
 				"clients, withdraw it and build it for one distribution, as with "
 				"--release N.el9",
-				path_name(entry->path), needs_text(pool, needs_of(entry)),
+				path_name(entry->path),
+				libraries_text(pool, libraries_required(entry)),
 				names_join(pool, lost, ", "));
 	}
 }
@@ -88,7 +88,7 @@ void gaps_warn(const struct indexes *indexes, size_t first_new)
 {
 	for (size_t i = first_new; i < indexes->listing->entries.count; i++)
 		warn_if_mislabelled(indexes, &indexes->listing->entries.items[i]);
-	warn_of_higher_needs(indexes, ENTRY_RPM, first_new);
-	warn_of_higher_needs(indexes, ENTRY_DEB, first_new);
+	warn_of_higher_requirements(indexes, ENTRY_RPM, first_new);
+	warn_of_higher_requirements(indexes, ENTRY_DEB, first_new);
 	warn_of_missing_adapters(indexes);
 }

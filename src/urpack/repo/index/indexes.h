@@ -5,7 +5,6 @@
 #include "lib/model/listing.h"
 #include "lib/model/manifest.h"
 #include "urpack/repo/index/channel.h"
-#include "urpack/repo/index/newest.h"
 #include "urpack/repo/sign/signer.h"
 
 struct index_file {
@@ -38,6 +37,28 @@ MUST_CHECK bool indexes_fill(struct pool *pool, const char *name, template_escap
 			     const struct template_value *values, const char **filled,
 			     struct error *err);
 
+/*
+ * Index files that are made together. They hold dates and signatures, so making them again changes
+ * them, and every client and mirror would fetch them again. So the listing notes what each set was
+ * made from, and a set that is current is reused.
+ */
+struct index_set {
+	const char *name;
+	const char *inputs; /* a digest */
+	size_t first_file;
+	size_t first_repomd;
+};
+
+/* `entries` and `settings` are all that it is made from, besides the address and the keys. */
+struct index_set reuse_begin(const struct indexes *indexes, const char *name,
+			     struct entries entries, const char *settings);
+
+/* If the site has the whole set, made from the same inputs, adds those files to the indexes. */
+bool reuse_try(struct indexes *indexes, const struct index_set *set);
+
+/* Notes the files that were added to the indexes since reuse_begin(). */
+void reuse_note(const struct indexes *indexes, const struct index_set *set);
+
 /* Each of these adds its part. One file of this directory defines each. */
 
 /* `packages_parent`/packages holds the served rpms. */
@@ -48,3 +69,6 @@ MUST_CHECK bool catalogue_add(struct indexes *indexes, struct error *err);
 /* The manifest gives the compatibility table. */
 MUST_CHECK bool page_add(struct indexes *indexes, const struct manifest *manifest,
 			 struct error *err);
+
+/* Warns of clients left without an adapter. The entries from `first_new` on are this publish's. */
+void gaps_warn(const struct indexes *indexes, size_t first_new);

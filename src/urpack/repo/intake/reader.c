@@ -3,22 +3,110 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include <rpm/rpmbase64.h>
 
 #include "lib/archive/bundle_reader.h"
+#include "lib/archive/deb822.h"
 #include "lib/archive/rpm_parts.h"
 #include "lib/base/digest.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "lib/model/node_program.h"
 #include "lib/model/provenance.h"
-#include "urpack/repo/intake/control.h"
 
 #define PAYLOAD_MARK "\n__PAYLOAD_B64_BELOW__\n"
 #define TAR_SUFFIX "\\.tar(\\.(gz|xz|bz2|zst))?$"
 /* The parts of a Debian source package that no other file is named like. */
 #define SOURCE_PART "\\.(orig(-[^.]+)?|debian)\\.tar\\.[a-z0-9]+(\\.asc)?$|\\.diff\\.gz$"
+/* What only the index may say. A package that brought these could point apt at another file. */
+#define INDEX_FIELDS                                                                               \
+	"^(filename|directory|size|files|md5sum|sha[0-9]+|checksums-.*|description-md5)$"
+
+/* Begins the index paragraph: the package's name first, then all else that it may say. */
+static struct buffer index_paragraph(struct pool *pool, struct deb822_fields fields,
+				     const char *name_field, struct entry *entry)
+{
+	struct buffer out = { .pool = pool };
+
+	entry->name = deb822_value(pool, fields, name_field);
+	entry->version = deb822_value(pool, fields, "Version");
+	buffer_format(&out, "Package: %s\n", entry->name ? entry->name : "");
+	FOR_EACH(field, fields)
+		if (strcasecmp(field->name, name_field) != 0 &&
+		    strcasecmp(field->name, "Package") != 0 &&
+		    !text_matches(text_lower(pool, field->name), INDEX_FIELDS))
+			buffer_format(&out, "%s:%s", field->name, buffer_text(&field->value));
+	return out;
+}
+
+static void add_location(struct buffer *paragraph, const struct entry *entry)
+{
+	buffer_format(paragraph, "Filename: %s\nSize: %zu\nSHA256: %s\n", entry->path, entry->size,
+		      entry->sha256);
+}
+
+/* Brings the paragraph of a deb that was just read up to date with its path. */
+static void control_follow_path(struct pool *pool, struct entry *entry)
+{
+	const char *location = strstr(entry->control, "\nFilename: ") + 1;
+	struct buffer out = { .pool = pool };
+
+	buffer_add(&out, entry->control, (size_t)(location - entry->control));
+	add_location(&out, entry);
+	entry->control = buffer_text(&out);
+}
+
+/* This and the next set name, version, arch and control. The entry has its path and hash. */
+static bool control_read_binary(struct pool *pool, const char *text, struct entry *entry,
+				struct error *err)
+{
+	struct deb822_fields fields;
+
+	if (!deb822_parse(pool, text, &fields, err))
+		return false;
+
+	struct buffer out = index_paragraph(pool, fields, "Package", entry);
+
+	add_location(&out, entry);
+	entry->arch = deb822_value(pool, fields, "Architecture");
+	entry->control = buffer_text(&out);
+	return true;
+}
+
+static bool control_read_source(struct pool *pool, const char *text, struct entry *entry,
+				struct error *err)
+{
+	struct deb822_fields fields;
+
+	if (!deb822_parse(pool, deb822_without_signature(pool, text), &fields, err))
+		return false;
+
+	struct buffer out = index_paragraph(pool, fields, "Source", entry);
+	const char *parts = deb822_raw_value(fields, "Checksums-Sha256");
+
+	if (!parts || !text_matches(parts, "^ *\n([ \t]+[0-9a-f]+ +[0-9]+ +[^ \t\n/]+\n)+$"))
+		return fail(err, "make it again", "it does not list its parts in Checksums-Sha256");
+	buffer_format(&out, "Directory: packages\nChecksums-Sha256:%s %s %zu %s\n", parts,
+		      entry->sha256, entry->size, path_name(entry->path));
+	entry->arch = "source";
+	entry->control = buffer_text(&out);
+	return true;
+}
+
+struct entries control_source_parts(struct pool *pool, const struct entry *source)
+{
+	const char *list = strstr(source->control, "\nChecksums-Sha256:");
+	struct names words = names_split(pool, list ? list : "", " \t\n");
+	struct entries parts = { 0 };
+
+	for (size_t i = 1; i + 2 < words.count; i += 3)
+		LIST_ADD(pool, parts,
+			 (struct entry){ .path = path_join(pool, "packages", words.items[i + 2]),
+					 .sha256 = words.items[i] });
+	return parts;
+}
 
 /* `directory` is a shell pattern for the start of a member's name. */
 static bool read_records(struct pool *pool, struct bytes archive, const char *directory,

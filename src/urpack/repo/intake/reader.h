@@ -15,3 +15,6 @@ void reader_set_apart(struct pool *pool, struct entry *entry);
 
 MUST_CHECK bool reader_read(struct pool *pool, const char *file_name, struct bytes content,
 			    struct entry *entry, struct error *err);
+
+/* The files that a Debian source package consists of, each with its path and hash. */
+struct entries control_source_parts(struct pool *pool, const struct entry *source);

@@ -1,9 +1,8 @@
-#include "urpack/repo/intake/withdrawal.h"
-
+/* --withdraw: marks files of a site's listing as no longer served. */
 #include <string.h>
 
 #include "lib/base/path.h"
-#include "lib/base/text.h"
+#include "urpack/repo/intake/intake.h"
 
 static bool is_file_named(struct pool *pool, const struct entry *entry, const char *name)
 {

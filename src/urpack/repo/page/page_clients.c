@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "lib/base/text.h"
-#include "urpack/repo/index/newest.h"
 
 static const struct package_manager managers[] = {
 	{ "dnf", "RHEL, Rocky, Alma and Fedora", ENTRY_RPM, "key.asc", "rpm-trust" },

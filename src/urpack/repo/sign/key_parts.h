@@ -8,14 +8,11 @@
 #include "lib/model/listing.h"
 #include "urpack/repo/sign/gpg.h"
 
-enum {
-	EXPIRY_NOTICE_DAYS = 30
-};
+#define MAKE_KEY "gpg --quick-generate-key 'NAME <ADDRESS>' rsa4096 sign never"
 
-/* When it or its primary key expires, in seconds since 1970; 0 for never. */
-long key_part_expiry(gpgme_key_t key, gpgme_subkey_t part);
+bool key_part_is_rsa(gpgme_subkey_t part);
 
-/* Whether its signatures are good today, and whether they still are after the days of notice. */
+/* Whether its signatures are good today, and whether they still are in 30 days. */
 bool key_part_is_valid(gpgme_key_t key, gpgme_subkey_t part);
 bool key_part_lasts(gpgme_key_t key, gpgme_subkey_t part);
 
@@ -26,11 +23,9 @@ bool key_part_can_sign(gpgme_key_t key, gpgme_subkey_t part);
 MUST_CHECK bool key_parts_note(struct pool *pool, struct listing *listing, gpgme_key_t key,
 			       struct error *err);
 
-/* Its expiry in the copy that clients were first given; 0 for never. */
-long key_part_known_expiry(const struct listing *listing, gpgme_subkey_t part);
-
 /* Of those that can sign; NULL when none can. */
 gpgme_subkey_t key_parts_choose(const struct listing *listing, gpgme_key_t key);
 
-/* True once: when a part begins to sign that the key's first clients do not have. */
-bool key_part_is_news(struct listing *listing, gpgme_subkey_t part);
+/* Warns if some clients will refuse the key or its `signing` part, and says how to cure that. */
+MUST_CHECK bool key_advise(struct pool *pool, struct listing *listing, gpgme_key_t key,
+			   gpgme_subkey_t signing, struct error *err);

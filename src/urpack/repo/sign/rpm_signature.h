@@ -3,8 +3,7 @@
 
 #include "urpack/repo/site.h"
 
-/* Signs an rpm, and brings its entry up to date. Does nothing to another file, or with no signer.
- */
+/* Signs an rpm, and updates its entry. Does nothing to another file, or with no signer. */
 MUST_CHECK bool rpm_signature_add(struct pool *pool, const struct signer *signer,
 				  struct bytes *content, struct entry *entry, struct error *err);
 

@@ -5,7 +5,7 @@
 #include "lib/base/file.h"
 #include "lib/base/path.h"
 #include "lib/base/template.h"
-#include "urpack/repo/sign/key_advice.h"
+#include "urpack/repo/sign/key_parts.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
