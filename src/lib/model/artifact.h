@@ -28,6 +28,14 @@ struct applied_mend {
 
 struct applied_mends LIST_OF(struct applied_mend);
 
+/* One that the user did not turn off, and that was left out all the same. */
+struct dropped_mend {
+	const char *name;
+	const char *reason; /* "cured", "not applicable" or "unrecognised" */
+};
+
+struct dropped_mends LIST_OF(struct dropped_mend);
+
 /* A user's patch, as it went into a build. */
 struct applied_patch {
 	const char *name; /* a file name, with no directory */
@@ -62,6 +70,7 @@ struct artifact {
 	const char *source_directory; /* the trimmed source: unified-runtime/ and maybe xpti/ */
 	struct applied_mends mends;
 	struct names mends_off; /* those that the user turned off */
+	struct dropped_mends mends_dropped;
 	struct applied_patches patches; /* in the order of applying */
 	json_t *source; /* { tag, commit, url, sha256, tree_sha256, pinned } */
 	json_t *toolchain; /* { kind, compiler, cmake, cuda, umf, tracing, unity } */

@@ -17,16 +17,20 @@ static json_t *source_record(const struct artifact *artifact)
 		return json_null();
 
 	json_t *source = json_deep_copy(artifact->source);
-	json_t *mends = json_array(), *patches = json_array();
+	json_t *mends = json_array(), *dropped = json_array(), *patches = json_array();
 
 	FOR_EACH(mend, artifact->mends)
 		json_array_append_new(
 			mends, json_pack("{ss ss}", "name", mend->name, "summary", mend->summary));
+	FOR_EACH(mend, artifact->mends_dropped)
+		json_array_append_new(
+			dropped, json_pack("{ss ss}", "name", mend->name, "reason", mend->reason));
 	FOR_EACH(patch, artifact->patches)
 		json_array_append_new(patches, json_pack("{so ss}", "name", json_text(patch->name),
 							 "sha256", patch->sha256));
 	json_object_set_new(source, "mends", mends);
 	json_object_set_new(source, "mends_off", json_names(artifact->mends_off));
+	json_object_set_new(source, "mends_dropped", dropped);
 	json_object_set_new(source, "patches", patches);
 	return source;
 }

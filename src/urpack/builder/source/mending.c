@@ -2,26 +2,41 @@
 
 #include <regex.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "lib/base/asset.h"
+#include "lib/base/directory.h"
 #include "lib/base/file.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 
-#define FOR_EACH_MEND(row, backend)                                                                \
-	for (const struct mend *const *row = (backend)->builder->mends; (row) && *(row); (row)++)
+#define UNRECOGNISED "unrecognised"
 
 enum {
 	GROUPS = 10
 };
 
+static struct mend_list mends_of(struct pool *pool, const struct backend *backend)
+{
+	const struct mend *const *lists[] = { backend->builder->mends, speed_mends(backend->name) };
+	struct mend_list all = { 0 };
+
+	for (size_t i = 0; i < COUNT(lists); i++)
+		for (const struct mend *const *mend = lists[i]; mend && *mend; mend++)
+			LIST_ADD(pool, all, *mend);
+	return all;
+}
+
 bool mending_check_names(struct pool *pool, struct names off, struct error *err)
 {
 	struct names known = { 0 };
 
-	FOR_EACH(backend, backends)
-		FOR_EACH_MEND(mend, *backend)
-	names_add_once(pool, &known, (*mend)->name);
+	FOR_EACH(backend, backends) {
+		struct mend_list mends = mends_of(pool, *backend);
+
+		FOR_EACH(mend, mends)
+			names_add_once(pool, &known, (*mend)->name);
+	}
 	names_add(pool, &known, MENDING_ALL);
 	FOR_EACH(name, off)
 		if (!names_has(known, *name))
@@ -37,11 +52,12 @@ static bool is_off(const struct mend *mend, struct names off)
 
 struct names mending_wanted(struct pool *pool, const struct backend *backend, struct names off)
 {
+	struct mend_list mends = mends_of(pool, backend);
 	struct names wanted = { 0 };
 
-	FOR_EACH_MEND(mend, backend)
-	if (!is_off(*mend, off))
-		names_add(pool, &wanted, (*mend)->name);
+	FOR_EACH(mend, mends)
+		if (!is_off(*mend, off))
+			names_add(pool, &wanted, (*mend)->name);
 	return wanted;
 }
 
@@ -89,41 +105,88 @@ static const char *adapter_file(struct pool *pool, const char *tree, const struc
 			   name);
 }
 
-static bool lacks_fault(const struct mend *mend, const char *text)
+/* A source, as far as choosing mends needs it. */
+struct mend_target {
+	const struct backend *backend;
+	const char *tree;
+	struct mend_api api;
+	const char *code; /* all C++ files of the adapter, joined */
+};
+
+static const char *read_code(struct pool *pool, const char *directory)
 {
-	if (!text)
-		return false;
-	if (mend->feature && !text_matches(text, mend->feature))
-		return true;
-	return mend->cured && text_matches(text, mend->cured);
+	struct buffer code = { .pool = pool };
+	struct names files = { 0 };
+	struct error ignored = { 0 }; /* CMake reports a source that lacks the adapter */
+
+	if (directory_list(pool, directory, &files, &ignored))
+		FOR_EACH(name, files)
+			if (text_ends(*name, ".cpp") || text_ends(*name, ".hpp"))
+				buffer_format(&code, "%s\n",
+					      file_text(pool, path_join(pool, directory, *name))
+						      ?: "");
+	return buffer_text(&code);
+}
+
+static const char *read_file(struct pool *pool, const struct mend_target *target, const char *name)
+{
+	return file_text(pool, adapter_file(pool, target->tree, target->backend, name));
+}
+
+/* NULL when the mend is to be applied. */
+static const char *reason_to_drop(const struct mend *mend, const struct mend_target *target)
+{
+	AUTO_POOL struct pool pool = { 0 };
+	const char *file = mend->file ?: mend->edits[0].file;
+	const char *text = file ? read_file(&pool, target, file) : NULL;
+
+	if (mend->api && target->api.functions && !text_matches(target->api.functions, mend->api))
+		return "not applicable";
+	if (text && mend->feature && !text_matches(text, mend->feature))
+		return "not applicable";
+	if (text && mend->cured && text_matches(text, mend->cured))
+		return "cured";
+	if (mend->functions && !target->api.functions)
+		return UNRECOGNISED;
+	for (const char *const *call = mend->calls; *call; call++)
+		if (!strstr(target->code, *call))
+			return UNRECOGNISED;
+	for (const struct mend_edit *edit = mend->edits; edit->file; edit++)
+		if (!edited(&pool, edit, read_file(&pool, target, edit->file)))
+			return UNRECOGNISED;
+	return NULL;
 }
 
 struct mending mending_choose(struct pool *pool, const struct backend *backend, struct names off,
 			      const char *source_tree)
 {
+	struct mend_target target = {
+		.backend = backend,
+		.tree = source_tree,
+		.api = mending_unit_read_api(pool, source_tree),
+		.code = read_code(pool, adapter_file(pool, source_tree, backend, ".")),
+	};
+	struct mend_list mends = mends_of(pool, backend);
 	struct mending mending = { .backend = backend };
 
-	FOR_EACH_MEND(row, backend)
-	{
-		const struct mend *mend = *row;
-		AUTO_POOL struct pool scratch = { 0 };
-		bool recognised = true, needed = true;
+	FOR_EACH(mend, mends) {
+		const char *name = (*mend)->name;
 
-		for (const struct mend_edit *edit = mend->edits; edit->file; edit++) {
-			const char *text = file_text(
-				&scratch, adapter_file(&scratch, source_tree, backend, edit->file));
-
-			if (edit == mend->edits)
-				needed = !lacks_fault(mend, text);
-			recognised = recognised && edited(&scratch, edit, text);
+		if (is_off(*mend, off)) {
+			names_add(pool, &mending.off, name);
+			continue;
 		}
-		if (is_off(mend, off))
-			names_add(pool, &mending.off, mend->name);
-		else if (needed && recognised)
-			LIST_ADD(pool, mending.chosen, mend);
-		else if (needed)
-			names_add(pool, &mending.unrecognised, mend->name);
+
+		const char *reason = reason_to_drop(*mend, &target);
+
+		if (reason)
+			LIST_ADD(pool, mending.dropped, { name, reason });
+		else
+			LIST_ADD(pool, mending.chosen, *mend);
+		if (text_equal(reason, UNRECOGNISED))
+			names_add(pool, &mending.unrecognised, name);
 	}
+	mending.files = mending_unit_files(pool, backend->name, target.api, mending.chosen);
 	return mending;
 }
 
@@ -146,6 +209,8 @@ struct names mending_fingerprint(struct pool *pool, const struct mending *mendin
 		for (const struct mend_edit *edit = (*mend)->edits; edit->file; edit++)
 			names_add_all(pool, &parts, edit->file, edit->place, edit->text, NULL);
 	}
+	FOR_EACH(file, mending->files)
+		names_add_all(pool, &parts, file->name, file->text, NULL);
 	return parts;
 }
 
@@ -173,13 +238,28 @@ static bool apply_one(struct pool *pool, const struct backend *backend, const st
 	return true;
 }
 
+static bool add_functions(struct pool *pool, const struct mending *mending, const char *copy,
+			  struct error *err)
+{
+	const char *directory = adapter_file(pool, copy, mending->backend, "urpack");
+	const char *path = adapter_file(pool, copy, mending->backend, "CMakeLists.txt");
+	const char *rules = text_format(pool, "%s\ninclude(urpack/adapter/mends/mends.cmake)\n",
+					file_text(pool, path) ?: "");
+
+	FOR_EACH(file, mending->files)
+		if (!file_write(path_join(pool, directory, file->name), 0644,
+				text_bytes(file->text), err))
+			return false;
+	return file_write(path, 0644, text_bytes(rules), err);
+}
+
 bool mending_apply(struct pool *pool, const struct mending *mending, const char *copy,
 		   struct error *err)
 {
 	FOR_EACH(mend, mending->chosen)
 		if (!apply_one(pool, mending->backend, *mend, copy, err))
 			return false;
-	return true;
+	return !mending->files.count || add_functions(pool, mending, copy, err);
 }
 
 void mending_record(struct pool *pool, const struct mending *mending, struct artifact *artifact)
@@ -187,4 +267,5 @@ void mending_record(struct pool *pool, const struct mending *mending, struct art
 	FOR_EACH(mend, mending->chosen)
 		LIST_ADD(pool, artifact->mends, { (*mend)->name, (*mend)->summary });
 	artifact->mends_off = mending->off;
+	artifact->mends_dropped = mending->dropped;
 }

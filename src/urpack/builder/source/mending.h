@@ -2,15 +2,18 @@
 #pragma once
 
 #include "lib/backend/builder.h"
+#include "urpack/builder/source/mending_unit.h"
 
 /* In place of a mend's name: every one. */
 #define MENDING_ALL "all"
 
 struct mending {
 	const struct backend *backend;
-	struct LIST_OF(const struct mend *) chosen;
+	struct mend_list chosen;
+	struct mend_files files; /* of the chosen mends' functions */
 	struct names off; /* those of the backend that the user turned off */
-	struct names unrecognised;
+	struct dropped_mends dropped;
+	struct names unrecognised; /* those of the dropped whose fault the source may still have */
 };
 
 /* Each name must be a mend's, of any backend: one manifest serves them all. */
@@ -19,7 +22,7 @@ MUST_CHECK bool mending_check_names(struct pool *pool, struct names off, struct 
 /* The names of the backend's mends that are not turned off. */
 struct names mending_wanted(struct pool *pool, const struct backend *backend, struct names off);
 
-/* Only reads the tree. A mend for a fault that this source does not have is in no list. */
+/* Only reads the tree. */
 struct mending mending_choose(struct pool *pool, const struct backend *backend, struct names off,
 			      const char *source_tree);
 

@@ -1,0 +1,27 @@
+/* Generates the translation unit of the function mends, and what links it to the source. */
+#pragma once
+
+#include "lib/backend/mend.h"
+#include "lib/base/names.h"
+
+struct mend_list LIST_OF(const struct mend *);
+
+struct mend_file {
+	const char *name; /* below urpack/ in the adapter's directory */
+	const char *text;
+};
+
+struct mend_files LIST_OF(struct mend_file);
+
+/* The public headers of a source. */
+struct mend_api {
+	const char *directory; /* as #include writes it: "" or "unified-runtime/" */
+	const char *functions; /* the text of ur_api.h; NULL if function mends cannot use it */
+	struct names tables;
+};
+
+struct mend_api mending_unit_read_api(struct pool *pool, const char *source_tree);
+
+/* Empty when none of the mends has functions. */
+struct mend_files mending_unit_files(struct pool *pool, const char *backend, struct mend_api api,
+				     struct mend_list mends);
