@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import time
+from email.utils import parsedate_to_datetime
 from pathlib import Path
 
 import pytest
@@ -21,11 +22,13 @@ from support import (
     urpack_json,
     write_json,
 )
-from support.sites import PACKAGE, Site, is_unversioned, pack
+from support.sites import PACKAGE, Site, clock_at, is_unversioned, pack
 
 RPM = f"{PACKAGE}-2025.3-1.x86_64.rpm"
 DEB = f"{PACKAGE}_2025.3-1_amd64.deb"
 INSTALLER = "oneapi-ur-cuda-linux-x86_64-2025.3.sh"
+APT_RELEASE = ("InRelease", "Release", "Release.gpg")
+REPOMD = ("repomd.xml", "repomd.xml.asc", "repomd.xml.key")
 
 
 def catalogue(site):
@@ -229,9 +232,58 @@ def test_the_upload_that_the_docs_give_shows_the_old_site_and_then_the_new(site,
             for path in site.path.rglob("*")
             if not (host / path.relative_to(site.path)).exists()
         }
-        assert late <= {"mirrorlist", "InRelease", "repomd.xml", "repomd.xml.asc", "repomd.xml.key"}
+        assert late <= {"mirrorlist", "index.html", *APT_RELEASE, *REPOMD}
         run("sh", "-c", passes[1], env={"TARGET": host.path})
         assert host.views() == site.views() != old
+
+
+def test_mirror_tools_find_a_release_file_signed_by_every_key(site, keyring):
+    pack("dist", formats="deb")
+    keys = [keyring.key, keyring.new_key("Next <next@example.org>", "ed25519")]
+    site.publish("dist", keys=keys)
+    inline, release, signature = (site / "dists/stable" / name for name in APT_RELEASE)
+    assert site.verified(inline) == release.read_text()
+    checked = run("gpgv", "--keyring", site / "key.gpg", signature, release).stderr
+    assert all(key in checked for key in keys)
+    for sha256, path in re.findall(r"^ (\w{64}) \d+ (\S+)$", release.read_text(), re.M):
+        site.checked(f"dists/stable/{path}", sha256)
+
+
+def index_dates(site):
+    """Those of apt, of the plain rpm repository and of its snapshot, in seconds."""
+    release = (site / "dists/stable/InRelease").read_text()
+    dates = [parsedate_to_datetime(re.search("Date: (.*)", release)[1]).timestamp()]
+    for top in ("", re.search(r"snapshots/\w+", (site / "mirrorlist").read_text())[0]):
+        repomd = (site / top / "repodata/repomd.xml").read_text()
+        dates += map(int, re.findall(r"<(?:timestamp|revision)>(\d+)", repomd))
+    return dates
+
+
+@pytest.mark.parametrize("stored", ["site-1", "site-2", "site-3"])
+def test_a_clock_that_is_behind_takes_no_date_back(site, stored):
+    """Formats 1 and 2 have no date in the listing, so it is read from their indexes."""
+    shutil.copytree(TOP / "tests/fixtures" / stored, site.path)
+    before, served = max(index_dates(site)), snapshot(site / "packages")
+    pack("dist", release=9)
+    result = site.publish("dist", env=clock_at(before - 9 * 86400))
+    assert "minutes behind" in result.stderr and "--reset-date" in result.stderr
+    listing = site.listing()
+    assert listing["format"] == 3 and set(index_dates(site)) == {listing["date"]}
+    assert before < listing["date"] < before + 60
+    assert min(listing["retired"].values(), default=before) >= before - 60
+    for path in ("dists/stable/InRelease", "mirrorlist", "repodata/repomd.xml"):
+        assert (site / path).stat().st_mtime > before
+    assert served.items() < snapshot(site / "packages").items()
+    assert DEB.replace("-1_", "-9_") in site.views()["apt"]
+    site.verified(*(site / "dists/stable" / name for name in ("Release.gpg", "Release")))
+
+
+def test_a_date_from_a_clock_that_was_ahead_can_be_reset(site):
+    pack("dist")
+    site.publish("dist", env=clock_at(time.time() + 365 * 86400))
+    assert "--reset-date" in site.publish("dist").stderr
+    assert site.publish("dist", "--reset-date").stderr == ""
+    assert max(index_dates(site)) <= time.time() and site.publish("dist").stderr == ""
 
 
 def test_nothing_of_the_users_is_overwritten(site):
@@ -255,7 +307,7 @@ def test_nothing_of_the_users_is_overwritten(site):
     "change, complaint",
     [
         (lambda text: text[:200], "is damaged: line"),
-        (lambda text: text.replace('"format": 2', '"format": 3'), "upgrade urpack"),
+        (lambda text: text.replace('"format": 3', '"format": 4'), "upgrade urpack"),
         (
             lambda text: text.replace('"packages/', '"packages/../../'),
             "its path cannot be published",

@@ -8,6 +8,7 @@ import random
 import resource
 import struct
 import tarfile
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,13 @@ def deb(control=CONTROL, data=None, **provenance):
         + b"\n" * (len(content) % 2)
         for name, content in parts.items()
     )
+
+
+def wheel(metadata):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w") as archive:
+        archive.writestr("a-1.dist-info/METADATA", metadata)
+    return out.getvalue()
 
 
 def claims_size(size):
@@ -106,6 +114,15 @@ BAD = {
     "an unknown backend": ("a.deb", deb(backend="metal"), "unknown backend 'metal'"),
     "a later provenance": ("a.deb", deb(format=2), "upgrade urpack"),
     "a long file name": ("a" * 240 + ".deb", deb(), "expected letters, digits and"),
+    "a web page as wheel": ("a-1-py3-none-any.whl", b"<html>" * 99, "damaged"),
+    "a wheel with no tags": ("a-1.whl", wheel("Name: a\n"), "pip takes only a wheel named"),
+    "a renamed wheel": ("b-1-py3-none-any.whl", wheel("Name: a\n"), "no METADATA for"),
+    "a renumbered wheel": ("a-2-py3-none-any.whl", wheel("Name: a\n"), "no METADATA for"),
+    "markup as Python": (
+        "a-1-py3-none-any.whl",
+        wheel('Name: a\nRequires-Python: "><b>\n'),
+        "its python cannot be",
+    ),
     "a script": ("a.sh", b"#!/bin/sh\n", "not an installer"),
     "a dsc with no parts": ("a.dsc", DSC, "does not list its parts"),
     "a dsc whose part is missing": (
@@ -183,7 +200,7 @@ def test_a_file_over_the_limit_is_not_read(site):
     site.refuses("dist", "larger than the limit", keys=[], preexec_fn=cap_resources)
 
 
-@pytest.mark.parametrize("kind", ["rpm", "deb", "sh", "tar"])
+@pytest.mark.parametrize("kind", ["rpm", "deb", "sh", "tar", "whl"])
 def test_a_package_that_was_cut_short_is_refused(site, kind):
     pack("whole", formats=kind)
     (whole,) = Path("whole").iterdir()

@@ -43,7 +43,10 @@ static void check_signing(struct pool *pool, struct bytes content)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	static const char *const names[] = { "a.rpm", "a.deb", "a.dsc", "a.sh", "a.tar.gz" };
+	static const char *const names[] = {
+		"a.rpm", "a.deb",    "a.dsc",
+		"a.sh",	 "a.tar.gz", "oneapi_ur_cuda-2025.3.post1-py3-none-any.whl"
+	};
 	static bool ready;
 	struct bytes content = { data, size };
 	struct error err;

@@ -3,6 +3,7 @@
 import itertools
 import re
 import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,7 +12,7 @@ from support import ENVIRONMENT, TOP, conda_prefix, snapshot
 from support.clients import MANAGERS, SYSTEMS, Client
 from support.machine import script
 from support.sample import build_sample
-from support.sites import PACKAGE, UNVERSIONED, Keyring, pack, pack_for_glibc_2_34
+from support.sites import PACKAGE, UNVERSIONED, Keyring, clock_at, pack, pack_for_glibc_2_34
 from support.suites import MARKED_SUITES, Suite
 
 RPM_MANAGERS = pytest.mark.parametrize("client", ["dnf", "zypper"], indirect=True)
@@ -105,6 +106,18 @@ def test_a_changed_package_and_a_changed_index_are_refused(client, site):
     client.refresh()
     client("install", PACKAGE)
     assert client.adapter() == adapter
+
+
+@pytest.mark.parametrize("system", ["host"])
+def test_a_publish_from_a_clock_that_is_behind_reaches_the_client(client, site):
+    pack("one", formats=client.kind)
+    site.publish("one")
+    client.add(site).refresh()
+    client("install", PACKAGE)
+    second = pack("two", release=2, formats=client.kind)
+    site.publish("two", env=clock_at(time.time() - 3 * 86400))
+    client.upgrade()
+    assert client.adapter() == second
 
 
 def test_a_publish_between_any_two_requests_does_no_harm(client, site):

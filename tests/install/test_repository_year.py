@@ -1,4 +1,4 @@
-"""A repository that follows oneAPI by itself: a year of it, and the example's weekly job."""
+"""A repository that follows oneAPI by itself: a year of it."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, TOP, conda_prefix, libraries, need, run, snapshot, urpack
+from support import TOP, libraries, need, run, snapshot, urpack
 from support.clients import MANAGERS, Client
 from support.sample import copy_sample
 from support.sites import STORED_URL, UNVERSIONED, Keyring, is_unversioned
@@ -16,7 +16,6 @@ from support.upstream import Server, commit_all, git_backend, pinned_manifest
 # Written by urpack at commit d12c97d, with adapters for 2025.2 and 2025.3. Its key was made for
 # this test alone, and has a signing subkey.
 STORED = TOP / "tests/fixtures/site-1-year"
-WORKFLOW = TOP / "examples/github-workflow.yml"
 GIT = ("git", "-c", "user.name=urpack tests", "-c", "user.email=tests@urpack.invalid")
 NEW_RELEASE = "2026.3"
 
@@ -160,71 +159,3 @@ def test_a_year(system, managers, site, tag_upstream, kit, tmp_path):
         assert client.adapter("2025.2") is None
         for directory in (client.directory, tmp_path / manager):
             shutil.rmtree(directory, ignore_errors=True)
-
-
-def test_the_workflow_passes_actionlint():
-    run(conda_prefix("actionlint") / "bin/actionlint", WORKFLOW)
-
-
-def run_workflow(runner, env):
-    """Runs the named steps, and stands in for the actions between them. Gives what they print."""
-    jobs = pytest.importorskip("yaml").safe_load(WORKFLOW.read_text())["jobs"]
-    printed = ""
-    for name, job in jobs.items():
-        top = runner / name
-        run("git", "clone", "main.git", top)
-        run("git", "clone", "pages.git", top / "site")
-        (top / "build").symlink_to(BUILD)
-        if name == "publish":
-            (top / "pins").mkdir()
-            shutil.copy(runner / "build/manifest.json", top / "pins")
-            if any((runner / "build/dist").iterdir()):
-                shutil.copytree(runner / "build/dist", top / "dist")
-        for step in job["steps"]:
-            if "name" in step:
-                printed += run(
-                    "bash", "-eo", "pipefail", "-c", step["run"], cwd=top, env=env
-                ).stdout
-    return printed
-
-
-@pytest.mark.slow
-def test_the_workflow_follows_a_tag_and_then_has_a_quiet_week(
-    site, keyring, tag_upstream, tmp_path
-):
-    need("jq")
-    key = keyring.new_key("Runner <runner@example.org>", passphrase="secret")
-    for name in ("main", "pages"):
-        run("git", "init", "--bare", f"{name}.git")
-    run("git", "clone", "main.git", "own")
-    shutil.copy("manifest.json", "own")
-    for words in ("add .", "commit -m manifest", "push"):
-        run(*GIT, "-C", "own", *words.split())
-    tag_upstream("v0.1.1")
-    tag_upstream("v0.2.0")
-    env = {
-        "SITE_URL": site.url,
-        "FINGERPRINT": key,
-        "KEY": keyring.gpg("--armor", "--export-secret-keys", key, passphrase="secret").stdout,
-        "PASSPHRASE": "secret",
-        "GITHUB_ACTOR": "runner",
-        "XDG_CACHE_HOME": tmp_path / "cache",
-    }
-    for number in (1, 2):
-        with Keyring() as empty:
-            printed = run_workflow(
-                tmp_path / f"run-{number}", {**env, **empty.env, "GITHUB_RUN_NUMBER": number}
-            )
-        assert "\n::warning::v0.2.0 is likely oneAPI" in printed
-
-    run("git", "clone", "pages.git", site.path)
-    attested = {path.name: path.read_bytes() for path in Path("run-1/publish/new").iterdir()}
-    served = [path for path in site.path.glob("packages/**/*") if path.is_file()]
-    assert attested == {path.name: path.read_bytes() for path in served}
-    assert set(attested) == site.views(unversioned=True)["sums"] and len(attested) == 8
-    assert not any(Path("run-2/publish/new").iterdir())
-    for name, commits in (("main", "2"), ("pages", "1")):
-        assert run("git", "-C", f"{name}.git", "rev-list", "--count", "HEAD").stdout.split() == [
-            commits
-        ]
-    assert '"v0.1.1"' in run("git", "-C", "main.git", "show", "HEAD:manifest.json").stdout

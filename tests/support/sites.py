@@ -9,12 +9,14 @@ import re
 import shutil
 import tempfile
 import threading
+import time
 from pathlib import Path
+from urllib.parse import unquote
 from xml.etree import ElementTree
 
 import pytest
 
-from support import URPACK, libraries, need, run, snapshot, urpack
+from support import ENVIRONMENT, URPACK, libraries, need, run, snapshot, urpack
 
 UNVERSIONED = "oneapi-ur-cuda"
 PACKAGE = f"{UNVERSIONED}-2025.3"
@@ -24,6 +26,19 @@ STORED_URL = "http://packages.invalid"
 def is_unversioned(path):
     """Whether the file is one of the packages that a site makes itself."""
     return bool(re.search(r"[-_]\d{8}-\d+[^/]*\.(rpm|deb)$", str(path)))
+
+
+def clock_at(moment):
+    """The environment of a program whose clock starts at that time. gpg keeps the true one."""
+    need("faketime")
+    preload = run("faketime", "-f", "+0", "printenv", "LD_PRELOAD").stdout.strip()
+    return {
+        "LD_PRELOAD": preload,
+        "FAKETIME": f"{int(moment - time.time()):+}",
+        "FAKETIME_SKIP_CMDS": "gpg,gpg-agent,gpgconf",
+        "NO_FAKE_STAT": 1,
+        "ASAN_OPTIONS": f"{ENVIRONMENT['ASAN_OPTIONS']}:verify_asan_link_order=0",
+    }
 
 
 class Keyring:
@@ -271,6 +286,12 @@ class Site:
                 r"Filename: (.*)\nSize: .*\nSHA256: (.*)", index.decode("latin-1")
             )
 
+    def wheels(self):
+        for project in re.findall('href="(.*?)"', (self / "simple/index.html").read_text()):
+            page = (self / "simple" / project / "index.html").read_text()
+            for path, sha256 in re.findall(r'href="\.\./\.\./(.*?)#sha256=(\w+)', page):
+                yield unquote(path), sha256
+
     def views(self, unversioned=False):
         """For each way in that exists, the files it leads to, with every signature and hash checked.
 
@@ -285,9 +306,13 @@ class Site:
         for release in self.path.glob("dists/*/InRelease"):
             suite = release.parent.name
             found["apt" if suite == "stable" else f"apt-{suite}"] = self.debs(suite)
+        if (self / "simple/index.html").exists():
+            found["pip"] = self.wheels()
         if (self / "SHA256SUMS.asc").exists():
             found["sums"] = (
-                line.split()[::-1] for line in self.verified(self / "SHA256SUMS.asc").splitlines()
+                line.split()[::-1]
+                for line in self.verified(self / "SHA256SUMS.asc").splitlines()
+                if line
             )
         return {
             way: {

@@ -15,7 +15,7 @@
 #define DOTTED "^[0-9]+(\\.[0-9]+)*$", "numbers with dots between them"
 #define NAME_IN_WORDS "letters, digits and . _ + ~ -"
 
-static const char *const kinds[] = { "rpm", "deb", "dsc", "installer", "tar" };
+static const char *const kinds[] = { "rpm", "deb", "dsc", "installer", "tar", "wheel" };
 
 static const struct field {
 	const char *key;
@@ -32,6 +32,7 @@ static const struct field {
 	{ "version", AT(version), "^[A-Za-z0-9][-A-Za-z0-9._+~:^]*$", NAME_IN_WORDS " : ^" },
 	{ "arch", AT(arch), "^[a-z0-9][-a-z0-9_]*$", "small letters, digits and _ -" },
 	{ "control", AT(control), ANY_TEXT },
+	{ "python", AT(python), "^[-A-Za-z0-9 .,*<>=!~+]*$", "version specifiers such as >=3.9" },
 	{ "backend", AT(backend), "^[a-z]+$", "small letters" },
 	{ "oneapi", AT(oneapi), "^[0-9]{4}\\.[0-9]{1,2}$", "a release such as 2025.3" },
 	{ "machine", AT(machine), "^[a-z0-9_]+$", "small letters, digits and _" },
@@ -53,9 +54,10 @@ static const char *value_of(const struct entry *entry, const struct field *field
 static bool is_complete(const struct entry *entry)
 {
 	bool indexed_by_apt = entry->kind == ENTRY_DEB || entry->kind == ENTRY_DSC;
+	bool has_version = entry->kind != ENTRY_INSTALLER && entry->kind != ENTRY_TAR;
 
 	return entry->path && entry->sha256 && (!indexed_by_apt || entry->control) &&
-	       (entry->kind > ENTRY_DSC || (entry->name && entry->version && entry->arch)) &&
+	       (!has_version || (entry->name && entry->version && entry->arch)) &&
 	       (!entry->backend || (entry->oneapi && entry->machine));
 }
 
@@ -111,9 +113,11 @@ bool entry_from_json(const json_t *object, struct entry *entry, struct error *er
 
 const char *entry_distribution(struct pool *pool, const struct entry *entry)
 {
-	/* An installer or a tar has no version, and only its record has the release number. */
-	const char *version =
-		entry->version ? entry->version : json_get_text(entry->release, "release");
+	const char *version = entry->version;
+
+	/* An installer or a tar has no version, and a wheel spells its version in Python's way. */
+	if (!version || entry->kind == ENTRY_WHEEL)
+		version = json_get_text(entry->release, "release");
 
 	/* "stable" is the suite that apt's clients of no particular distribution read. */
 	if (!version || text_ends(version, ".stable"))

@@ -9,7 +9,8 @@ enum entry_kind {
 	ENTRY_DEB,
 	ENTRY_DSC,
 	ENTRY_INSTALLER,
-	ENTRY_TAR /* an adapter's tree, or a part of a Debian source package */
+	ENTRY_TAR, /* an adapter's tree, or a part of a Debian source package */
+	ENTRY_WHEEL
 };
 
 struct entry {
@@ -24,11 +25,12 @@ struct entry {
 	const char *key; /* the primary key */
 	const char *signed_with; /* that or a subkey; a listing of format 1 does not say */
 
-	/* Of an rpm, a deb or a dsc, as its package manager spells them. */
+	/* Of an rpm, a deb, a dsc or a wheel, as its package manager spells them. */
 	const char *name;
 	const char *version; /* with epoch and release */
-	const char *arch;
+	const char *arch; /* of a wheel: its tags, as in py3-none-any */
 	const char *control; /* of a deb or a dsc: its part of apt's index */
+	const char *python; /* of a wheel: its Requires-Python, or NULL */
 
 	/* From the provenance record of an adapter; NULL in any other file. */
 	const char *backend;

@@ -6,8 +6,6 @@
 #define RESTORE "restore it from the host or from a backup"
 
 enum {
-	/* 2 added channels and metapackages, which a writer of 1 would break. */
-	LISTING_FORMAT = 2,
 	LISTING_SIZE_LIMIT = 256 << 20
 };
 
@@ -54,6 +52,7 @@ bool listing_load(struct pool *pool, const char *path, struct listing *listing, 
 	    !json_is_array(files) || !text_matches(name, "^[a-z0-9][-a-z0-9]*$"))
 		return fail(err, RESTORE, "%s is not the listing of a site", path);
 	*listing = listing_new(pool, name, is_signed);
+	listing->date = (time_t)json_integer_value(json_object_get(document, "date"));
 	json_object_update(listing->keys, keys);
 	json_object_update(listing->retired, retired);
 	json_object_update(listing->key_parts, json_object_get(document, "key_parts"));
@@ -78,10 +77,11 @@ bool listing_save(const struct listing *listing, const char *path, struct error 
 	FOR_EACH(entry, listing->entries)
 		json_array_append_new(files, entry_to_json(entry));
 
-	json_t *document = json_pack("{si ss sb so sO sO sO sO}", "format", LISTING_FORMAT, "name",
-				     listing->name, "signed", listing->is_signed, "files", files,
-				     "keys", listing->keys, "key_parts", listing->key_parts,
-				     "indexes", listing->indexes, "retired", listing->retired);
+	json_t *document = json_pack("{si ss sb sI so sO sO sO sO}", "format", LISTING_FORMAT,
+				     "name", listing->name, "signed", listing->is_signed, "date",
+				     (json_int_t)listing->date, "files", files, "keys",
+				     listing->keys, "key_parts", listing->key_parts, "indexes",
+				     listing->indexes, "retired", listing->retired);
 
 	return file_publish(path, 0644, text_bytes(json_format(&pool, json_keep(&pool, document))),
 			    err);

@@ -1,13 +1,24 @@
 /* listing.json: a site's own record of all that it ever published. It lives in the pool. */
 #pragma once
 
+#include <time.h>
+
 #include "lib/model/entry.h"
 
 #define LISTING_FILE "listing.json"
 
+enum {
+	/*
+	 * 2 added channels and metapackages. 3 added wheels, the date, and files that an older
+	 * urpack would leave out of date, such as apt's Release beside InRelease.
+	 */
+	LISTING_FORMAT = 3
+};
+
 struct listing {
 	const char *name; /* of the repository, and of its .repo and .sources files */
 	bool is_signed;
+	time_t date; /* of the last publish that changed an index; 0 in formats 1 and 2 */
 	struct entries entries; /* in the order of publication */
 	json_t *keys; /* fingerprint -> public key, as text */
 	json_t *key_parts; /* fingerprint of a key or subkey -> when clients could first have it */

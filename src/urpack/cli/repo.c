@@ -12,6 +12,8 @@ static const struct option_spec options[] = {
 	{ "passphrase-file", "FILE", "holds the key's passphrase on its first line", false },
 	{ "unsigned", NULL, "sign nothing, and tell clients to check nothing", false },
 	{ "withdraw", "NAME", "stop serving a file, or all of a package; names stay taken", true },
+	{ "reset-date", NULL,
+	  "date the indexes by this clock, after a publish from one that was ahead", false },
 	{ 0 },
 };
 
@@ -79,6 +81,7 @@ static bool run(struct pool *pool, const struct arguments *args, enum exit_statu
 		.key_names = arguments_all(pool, args, "sign-key"),
 		.passphrase_file = arguments_value(args, "passphrase-file"),
 		.withdraw = arguments_all(pool, args, "withdraw"),
+		.reset_date = arguments_has(args, "reset-date"),
 		.manifest = &manifest,
 	};
 
@@ -96,8 +99,8 @@ static bool run(struct pool *pool, const struct arguments *args, enum exit_statu
 
 const struct command repo_command = {
 	.name = "repo",
-	.summary =
-		"Publish packages as signed dnf, zypper and apt repositories with a download page",
+	.summary = "Publish packages as repositories for dnf, zypper, apt and pip, with a download "
+		   "page",
 	.operand = "PACKAGE-DIR",
 	.options = { options, manifest_options },
 	.run = run,

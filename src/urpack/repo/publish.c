@@ -10,7 +10,8 @@
 #include "urpack/repo/sign/rpm_signature.h"
 
 enum {
-	LONGEST_URL = 1000
+	LONGEST_URL = 1000,
+	CLOCK_TOLERANCE_SECONDS = 60
 };
 
 static bool clean_url(struct pool *pool, const char *given, const char **clean, struct error *err)
@@ -70,6 +71,27 @@ static void add_keys(struct indexes *indexes, json_t *known)
 	indexes_add(indexes, "key.gpg", buffer_bytes(&binary));
 }
 
+/* apt and dnf ignore an index that is older than the one they have, so the date never goes back. */
+static time_t choose_date(struct site *site, bool reset)
+{
+	struct listing *listing = &site->listing;
+	time_t now = time(NULL);
+
+	if (reset) {
+		json_object_clear(listing->indexes);
+		return now;
+	}
+	if (!listing->date)
+		listing->date = indexes_read_date(site->top);
+	if (listing->date - now > CLOCK_TOLERANCE_SECONDS)
+		log_warning(
+			"this machine's clock is %lld minutes behind the site's last publish, "
+			"whose date new indexes keep; set the clock, or pass --reset-date if it "
+			"is right",
+			(long long)(listing->date - now) / 60);
+	return now >= listing->date ? now : listing->date + 1;
+}
+
 static bool write_site(struct indexes *indexes, struct site *site, const struct manifest *manifest,
 		       struct error *err)
 {
@@ -80,8 +102,8 @@ static bool write_site(struct indexes *indexes, struct site *site, const struct 
 	if (indexes->signer)
 		add_keys(indexes, site->listing.keys);
 	return dnf_add(indexes, site->work, err) && apt_add(indexes, err) &&
-	       catalogue_add(indexes, err) && page_add(indexes, manifest, err) &&
-	       site_commit(site, indexes, err);
+	       simple_add(indexes, err) && catalogue_add(indexes, err) &&
+	       page_add(indexes, manifest, err) && site_commit(site, indexes, err);
 }
 
 /* A site that exists may have a quiet week. A new one with nothing in it is a mistake. */
@@ -156,6 +178,7 @@ bool publish(struct pool *pool, const struct publish_request *request,
 	if (is_signed && !signer_open(pool, request->key_names, request->passphrase_file,
 				      &site->listing, &signer, err))
 		return false;
+	indexes.date = choose_date(site, request->reset_date);
 	FOR_EACH(entry, site->listing.entries)
 		LIST_ADD(pool, before, *entry);
 	if (!update_packages(pool, request, site, indexes.signer, paths, &result->signed_again,

@@ -10,6 +10,7 @@ struct publish_request {
 	struct names key_names; /* none for an unsigned site */
 	const char *passphrase_file; /* or NULL */
 	struct names withdraw;
+	bool reset_date; /* trust this machine's clock over the date of the last publish */
 	const struct manifest *manifest;
 };
 

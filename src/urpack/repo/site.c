@@ -15,6 +15,8 @@
 
 #define LOCK_FILE ".urpack-lock"
 #define WORK_DIRECTORY ".urpack-work"
+/* Those in which only the files with indexes_mark() are ours. */
+#define SHARED_DIRECTORIES "^(simple|easybuild|spack)/"
 
 enum {
 	PRUNE_AFTER_DAYS = 7
@@ -138,15 +140,51 @@ static bool has_content(const char *path, struct bytes content)
 }
 
 /* A file that is already right keeps its time, and so is not uploaded again. */
-static bool write_files(const char *top, struct index_files files, struct error *err)
+static struct index_files changed_files(struct pool *pool, const char *top,
+					struct index_files files)
 {
+	struct index_files changed = { 0 };
+
+	FOR_EACH(file, files)
+		if (!has_content(path_join(pool, top, file->path), file->content))
+			LIST_ADD(pool, changed, *file);
+	return changed;
+}
+
+static bool is_marked_as_ours(const char *top, const char *path)
+{
+	AUTO_POOL struct pool pool = { 0 };
+	const char *text = file_text(&pool, path_join(&pool, top, path));
+
+	return text && strstr(text, indexes_mark(&pool, path));
+}
+
+static bool check_replaceable(const char *top, struct index_files files, struct error *err)
+{
+	AUTO_POOL struct pool pool = { 0 };
+
+	FOR_EACH(file, files)
+		if (text_matches(file->path, SHARED_DIRECTORIES) &&
+		    path_is_file(path_join(&pool, top, file->path)) &&
+		    !is_marked_as_ours(top, file->path))
+			return fail(err, "move that one away",
+				    "%s has a %s that urpack did not publish", top, file->path);
+	return true;
+}
+
+static bool write_files(const char *top, struct index_files files, time_t date, struct error *err)
+{
+	/* A web server answers "not modified" for a file that is older than the client's copy. */
+	const struct timespec times[] = { { .tv_nsec = UTIME_OMIT }, { .tv_sec = date } };
+
 	FOR_EACH(file, files) {
 		AUTO_POOL struct pool pool = { 0 };
 		const char *path = path_join(&pool, top, file->path);
 
-		if (!has_content(path, file->content) &&
-		    !file_publish(path, 0644, file->content, err))
+		if (!file_publish(path, 0644, file->content, err))
 			return false;
+		if (date > time(NULL) && utimensat(AT_FDCWD, path, times, 0) < 0)
+			return fail_errno(err, "cannot set the time of %s: %m", path);
 	}
 	return true;
 }
@@ -171,24 +209,26 @@ static bool replace_repomd(const struct site *site, struct index_files repomd, s
 		if (linked && **name != '.')
 			linked = link(path_join(&pool, live, *name),
 				      path_join(&pool, next, *name)) == 0;
-	if (linked && !write_files(site->work, repomd, err))
+	if (linked && !write_files(site->work, repomd, site->listing.date, err))
 		return false;
 	if (linked && syscall(SYS_renameat2, AT_FDCWD, next, AT_FDCWD, live, RENAME_EXCHANGE) == 0)
 		return directory_sync(site->top, err);
 	/* NFS cannot exchange directories. Clients of the mirror list are safe there too. */
 	if (is_unsupported(errno))
-		return write_files(site->top, repomd, err);
+		return write_files(site->top, repomd, site->listing.date, err);
 	return fail_errno(err, "cannot replace %s: %m", live);
 }
 
 struct sweep {
 	struct pool *pool;
+	const char *top;
 	const char *directory; /* from the top of the site */
 	json_t *current; /* a set of paths */
 	const json_t *retired_before;
 	json_t *retired;
 	struct names unused;
 	time_t now;
+	time_t date; /* of the indexes: later than `now` if the clock is behind */
 };
 
 static bool sweep_file(const struct directory_entry *file, void *data, struct error *err)
@@ -197,11 +237,17 @@ static bool sweep_file(const struct directory_entry *file, void *data, struct er
 	const char *path = path_join(sweep->pool, sweep->directory, file->relative);
 	const json_t *noted = json_object_get(sweep->retired_before, path);
 	/* From the listing, because a checkout or a download gives every file a new time. */
-	json_int_t since = noted ? json_integer_value(noted) : sweep->now;
+	json_int_t since = noted ? json_integer_value(noted) : sweep->date;
 
 	(void)err;
 	if (S_ISDIR(file->info.st_mode) || json_object_get(sweep->current, path))
 		return true;
+	/* These name withdrawn files, so nobody can still use them. */
+	if (text_matches(path, SHARED_DIRECTORIES)) {
+		if (text_matches(path, "/\\.[^/]+\\.part$") || is_marked_as_ours(sweep->top, path))
+			names_add(sweep->pool, &sweep->unused, path);
+		return true;
+	}
 	/* Files with other names are not ours. */
 	if (!text_matches(path, "^snapshots/[0-9a-f]{16}/|/\\.?[0-9a-f]{64}[^/]*$"))
 		return true;
@@ -244,14 +290,17 @@ static bool remove_file(const char *top, const char *path, struct error *err)
 static bool prune_site(const char *top, const struct indexes *indexes, struct listing *listing,
 		       struct error *err)
 {
-	static const char *const indexed[] = { "dists", "repodata", "snapshots" };
+	static const char *const indexed[] = { "dists",	 "repodata",  "snapshots",
+					       "simple", "easybuild", "spack" };
 	struct pool *pool = indexes->pool;
 	struct sweep sweep = {
 		.pool = pool,
 		.current = json_keep(pool, json_object()),
 		.retired_before = listing->retired,
 		.retired = json_keep(pool, json_object()),
+		.top = top,
 		.now = time(NULL),
+		.date = indexes->date,
 	};
 
 	FOR_EACH(file, indexes->files)
@@ -278,14 +327,19 @@ static bool prune_site(const char *top, const struct indexes *indexes, struct li
 bool site_commit(struct site *site, const struct indexes *indexes, struct error *err)
 {
 	const char *listing = path_join(indexes->pool, site->top, LISTING_FILE);
+	struct index_files changed = changed_files(indexes->pool, site->top, indexes->files);
 
+	if (!check_replaceable(site->top, changed, err))
+		return false;
+	if (changed.count || indexes->repomd.count)
+		site->listing.date = indexes->date;
 	/* Set first, because listing_save() can fail after it has replaced the listing. */
 	site->keep_work = true;
 	if (!directory_sync(site->work, err) || !listing_save(&site->listing, listing, err) ||
 	    !move_packages_in(site, err))
 		return false;
 	site->keep_work = false;
-	return write_files(site->top, indexes->files, err) &&
+	return write_files(site->top, changed, indexes->date, err) &&
 	       (!indexes->repomd.count || replace_repomd(site, indexes->repomd, err)) &&
 	       prune_site(site->top, indexes, &site->listing, err) &&
 	       listing_save(&site->listing, listing, err) && directory_remove(site->work, err);

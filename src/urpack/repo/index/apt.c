@@ -1,6 +1,7 @@
 /*
  * apt's repository. InRelease holds its own signature and names each index by its hash, so one
- * rename moves a client from one whole state to the next.
+ * rename moves a client from one whole state to the next. Release and Release.gpg are for mirror
+ * tools: apt asks for them only where there is no InRelease.
  */
 #include <time.h>
 
@@ -64,11 +65,24 @@ static bool add_index(struct suite *suite, const char *path, const char *arch, s
 	return true;
 }
 
+/* apt is content with any one key that it knows, which is how a new key is brought in. */
+static bool add_signatures(const struct suite *suite, struct bytes release, struct error *err)
+{
+	const struct signer *signer = suite->indexes->signer;
+	struct pool *pool = suite->indexes->pool;
+	struct bytes inline_signed, detached;
+
+	if (!signer_sign(pool, signer, SIGNATURE_INLINE_BY_ALL, release, &inline_signed, err) ||
+	    !signer_sign(pool, signer, SIGNATURE_DETACHED_BY_ALL, release, &detached, err))
+		return false;
+	add_file(suite, "InRelease", inline_signed);
+	add_file(suite, "Release.gpg", detached);
+	return true;
+}
+
 static bool add_release(const struct suite *suite, struct error *err)
 {
 	const struct indexes *indexes = suite->indexes;
-	/* Not SOURCE_DATE_EPOCH: apt ignores a release that is dated before the one that it has. */
-	time_t now = time(NULL);
 	char date[64];
 	struct tm parts;
 	const struct template_value values[] = {
@@ -81,17 +95,13 @@ static bool add_release(const struct suite *suite, struct error *err)
 	};
 	const char *text;
 
-	strftime(date, sizeof(date), "%a, %d %b %Y %H:%M:%S UTC", gmtime_r(&now, &parts));
+	strftime(date, sizeof(date), "%a, %d %b %Y %H:%M:%S UTC", gmtime_r(&indexes->date, &parts));
 	if (!indexes_fill(indexes->pool, "Release", escape_line, values, &text, err))
 		return false;
 
-	struct bytes release = text_bytes(text);
-
-	/* apt is content with any one key that it knows, which is how a new key is brought in. */
-	if (indexes->signer && !signer_sign(indexes->pool, indexes->signer, SIGNATURE_INLINE_BY_ALL,
-					    release, &release, err))
+	if (indexes->signer && !add_signatures(suite, text_bytes(text), err))
 		return false;
-	add_file(suite, indexes->signer ? "InRelease" : "Release", release);
+	add_file(suite, "Release", text_bytes(text));
 	return true;
 }
 
@@ -99,7 +109,7 @@ static bool add_sources_file(const struct suite *suite, struct error *err)
 {
 	struct indexes *indexes = suite->indexes;
 	struct pool *pool = indexes->pool;
-	const char *name = indexes->listing->name, *text;
+	const char *name = indexes->listing->name;
 	const struct template_value values[] = {
 		{ "TYPES", listing_has_kind(indexes->listing, ENTRY_DSC) ? "deb deb-src" : "deb",
 		  NULL },
@@ -112,10 +122,8 @@ static bool add_sources_file(const struct suite *suite, struct error *err)
 		{ 0 },
 	};
 
-	if (!indexes_fill(pool, "apt.sources", escape_line, values, &text, err))
-		return false;
-	indexes_add(indexes, suite->channel->file, text_bytes(text));
-	return true;
+	return indexes_add_filled(indexes, suite->channel->file, "apt.sources", escape_line, values,
+				  err);
 }
 
 static bool add_indexes(struct suite *suite, struct error *err)

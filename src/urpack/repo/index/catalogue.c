@@ -27,7 +27,8 @@ static bool add_sums(struct indexes *indexes, struct error *err)
 static struct entries choose_items(const struct indexes *indexes)
 {
 	static const int rank[] = {
-		[ENTRY_INSTALLER] = 3, [ENTRY_TAR] = 2, [ENTRY_RPM] = 1, [ENTRY_DEB] = 0
+		[ENTRY_INSTALLER] = 4, [ENTRY_TAR] = 3,	  [ENTRY_RPM] = 2,
+		[ENTRY_DEB] = 1,       [ENTRY_WHEEL] = 0,
 	};
 	struct entries newest = entries_newest_adapters(indexes->pool, indexes->served);
 	struct entries chosen = { 0 };

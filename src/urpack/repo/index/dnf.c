@@ -28,9 +28,10 @@ enum {
 	INDEX_COUNT = 3 /* primary, filelists and other */
 };
 
-static bool run_createrepo(struct pool *pool, const char *top, const char *package_url,
+static bool run_createrepo(const struct indexes *indexes, const char *top, const char *package_url,
 			   struct error *err)
 {
+	struct pool *pool = indexes->pool;
 	struct process process = { .directory = top };
 	enum system_family family = system_family(NULL);
 	struct names wanted = { 0 };
@@ -45,7 +46,9 @@ static bool run_createrepo(struct pool *pool, const char *top, const char *packa
 		      "--error-exit-val", "--pkglist=" PACKAGE_LIST, ".", NULL);
 	if (package_url)
 		names_add_all(pool, &process.argv, "--baseurl", package_url, NULL);
-	/* dnf refuses an index that is dated before the one that it has. */
+	/* The date is ours alone to choose. */
+	names_add_all(pool, &process.argv, "--set-timestamp-to-revision",
+		      text_format(pool, "--revision=%lld", (long long)indexes->date), NULL);
 	names_add(pool, &process.environment, "SOURCE_DATE_EPOCH");
 	return process_check(pool, &process, NULL, err);
 }
@@ -106,7 +109,7 @@ static bool repodata_make(const struct indexes *indexes, struct entries rpms, co
 	FOR_EACH(rpm, rpms)
 		buffer_format(&list, "%s\n", rpm->path);
 	if (!file_write(path_join(pool, top, PACKAGE_LIST), 0644, buffer_bytes(&list), err) ||
-	    !run_createrepo(pool, top, package_url, err) ||
+	    !run_createrepo(indexes, top, package_url, err) ||
 	    !directory_list(pool, directory, &names, err))
 		return false;
 	FOR_EACH(name, names) {
@@ -167,7 +170,7 @@ static bool add_snapshot(struct indexes *indexes, const struct channel *channel,
 static bool add_repo_file(struct indexes *indexes, const struct channel *channel, struct error *err)
 {
 	struct pool *pool = indexes->pool;
-	const char *name = indexes->listing->name, *url = indexes->base_url, *text;
+	const char *name = indexes->listing->name, *url = indexes->base_url;
 	const char *list = mirror_list_of(indexes, channel);
 	const struct template_value values[] = {
 		{ "NAME", name, NULL },
@@ -180,10 +183,7 @@ static bool add_repo_file(struct indexes *indexes, const struct channel *channel
 		{ 0 },
 	};
 
-	if (!indexes_fill(pool, "dnf.repo", escape_line, values, &text, err))
-		return false;
-	indexes_add(indexes, channel->file, text_bytes(text));
-	return true;
+	return indexes_add_filled(indexes, channel->file, "dnf.repo", escape_line, values, err);
 }
 
 static bool add_repodata(struct indexes *indexes, const struct channel *channel, const char *top,

@@ -1,5 +1,7 @@
 #include "urpack/repo/index/indexes.h"
 
+#include <stdlib.h>
+
 #include "lib/archive/limits.h"
 #include "lib/base/asset.h"
 #include "lib/base/digest.h"
@@ -20,12 +22,72 @@ bool indexes_fill(struct pool *pool, const char *name, template_escaper *escape,
 			     escape, values, filled, err);
 }
 
+bool indexes_add_filled(struct indexes *indexes, const char *path, const char *name,
+			template_escaper *escape, const struct template_value *values,
+			struct error *err)
+{
+	const char *text;
+
+	if (!indexes_fill(indexes->pool, name, escape, values, &text, err))
+		return false;
+	indexes_add(indexes, path, text_bytes(text));
+	return true;
+}
+
+const char *indexes_mark(struct pool *pool, const char *path)
+{
+	return text_format(pool, "urpack repo writes %s", path);
+}
+
+const char *indexes_link(struct pool *pool, const struct entry *entry)
+{
+	struct buffer link = { .pool = pool };
+
+	for (const char *at = entry->path; *at; at++)
+		buffer_format(&link, *at == '+' ? "%%%02X" : "%c", *at);
+	return buffer_text(&link);
+}
+
+time_t indexes_read_date(const char *top)
+{
+	static const struct {
+		const char *files, *field, *format;
+	} places[] = {
+		{ "dists/*/*Release", "\nDate: ([^\n]*)", "%a, %d %b %Y %H:%M:%S" },
+		{ "repodata/repomd.xml", "<timestamp>([0-9]+)", NULL },
+		{ "snapshots/*/repodata/repomd.xml", "<timestamp>([0-9]+)", NULL },
+	};
+	AUTO_POOL struct pool pool = { 0 };
+	time_t latest = 0;
+
+	for (size_t i = 0; i < COUNT(places); i++) {
+		struct names files = path_glob(&pool, top, places[i].files);
+
+		FOR_EACH(file, files) {
+			const char *text = file_text(&pool, *file);
+			const char *field =
+				text ? text_capture(&pool, text, places[i].field) : NULL;
+			struct tm parts = { 0 };
+			time_t date = 0;
+
+			if (field && !places[i].format)
+				date = (time_t)strtoll(field, NULL, 10);
+			else if (field && strptime(field, places[i].format, &parts))
+				date = timegm(&parts);
+			if (date > latest)
+				latest = date;
+		}
+	}
+	return latest;
+}
+
 struct index_set reuse_begin(const struct indexes *indexes, const char *name,
 			     struct entries entries, const char *settings)
 {
 	struct digest *digest = digest_begin(indexes->pool);
 
 	digest_add_field(digest, URPACK_VERSION);
+	digest_add_field(digest, text_format(indexes->pool, "%d", LISTING_FORMAT));
 	digest_add_field(digest, indexes->base_url);
 	digest_add_field(digest, settings);
 	if (indexes->signer) {

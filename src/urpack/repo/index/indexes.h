@@ -21,6 +21,7 @@ struct indexes {
 	struct entries served;
 	struct channels channels;
 	const char *base_url; /* with no password, and no slash at its end */
+	time_t date; /* now, or just after the last publish if this clock is behind that one */
 	const struct signer *signer; /* NULL for an unsigned site */
 	struct bytes public_keys; /* as text: every key that signs anything served */
 
@@ -32,10 +33,25 @@ struct indexes {
 
 void indexes_add(struct indexes *indexes, const char *path, struct bytes content);
 
-/* Fills src/urpack/repo/index/templates/NAME. */
+/*
+ * simple/, easybuild/ and spack/ may also hold the publisher's own files. Ours have this line in a
+ * comment, and no other file there is ever replaced or removed.
+ */
+const char *indexes_mark(struct pool *pool, const char *path);
+
+/* The entry's path as part of an address. Some hosts read a plus sign as a space. */
+const char *indexes_link(struct pool *pool, const struct entry *entry);
+
+/* The date that the indexes in `top` carry, for a listing that does not say; 0 if there is none. */
+time_t indexes_read_date(const char *top);
+
+/* Fills src/urpack/repo/index/templates/NAME. The second adds the result as a file. */
 MUST_CHECK bool indexes_fill(struct pool *pool, const char *name, template_escaper *escape,
 			     const struct template_value *values, const char **filled,
 			     struct error *err);
+MUST_CHECK bool indexes_add_filled(struct indexes *indexes, const char *path, const char *name,
+				   template_escaper *escape, const struct template_value *values,
+				   struct error *err);
 
 /*
  * Index files that are made together. They hold dates and signatures, so making them again changes
@@ -64,6 +80,7 @@ void reuse_note(const struct indexes *indexes, const struct index_set *set);
 /* `packages_parent`/packages holds the served rpms. */
 MUST_CHECK bool dnf_add(struct indexes *indexes, const char *packages_parent, struct error *err);
 MUST_CHECK bool apt_add(struct indexes *indexes, struct error *err);
+MUST_CHECK bool simple_add(struct indexes *indexes, struct error *err);
 /* SHA256SUMS and manifest.json. */
 MUST_CHECK bool catalogue_add(struct indexes *indexes, struct error *err);
 /* The manifest gives the compatibility table. */

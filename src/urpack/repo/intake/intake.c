@@ -97,6 +97,9 @@ static const struct entry *later_build_of(const struct admission *admission,
 		if (other->kind != package->kind || !text_equal(other->name, package->name) ||
 		    !text_equal(other->arch, package->arch))
 			continue;
+		/* The wheels of all oneAPI releases have one name. */
+		if (package->kind == ENTRY_WHEEL && !text_equal(other->oneapi, package->oneapi))
+			continue;
 		if (text_equal(entry_distribution(admission->pool, other), distribution) &&
 		    rpmvercmp(other->version, package->version) > 0)
 			return other;

@@ -10,12 +10,12 @@ static bool is_file_named(struct pool *pool, const struct entry *entry, const ch
 	       text_ends(entry->path, text_format(pool, "/%s", name));
 }
 
-/* Its debug and source files are named after an adapter's package; its installers are not. */
+/* Debug and source files are named after an adapter's package; installers and wheels are not. */
 static bool goes_with(const struct entry *entry, const struct entry *adapter)
 {
 	const char *file = path_name(entry->path);
 
-	if (entry->backend && !entry->name)
+	if (entry->backend && (!entry->name || entry->kind == ENTRY_WHEEL))
 		return text_equal(entry->backend, adapter->backend) &&
 		       text_equal(entry->oneapi, adapter->oneapi);
 	if (entry->backend || !text_starts(file, adapter->name))
@@ -32,14 +32,16 @@ static bool withdraw(struct pool *pool, struct listing *listing, const char *nam
 
 	FOR_EACH(entry, listing->entries) {
 		bool is_package = text_equal(entry->name, name);
+		/* A site may have only installers or wheels of that package. */
+		bool is_its_build = text_equal(json_get_text(entry->release, "name"), name);
 
 		names_add(pool, &known, path_name(entry->path));
-		if (!is_package && !is_file_named(pool, entry, name))
+		if (!is_package && !is_its_build && !is_file_named(pool, entry, name))
 			continue;
 		if (entry->brings && is_package)
 			return fail(err, "withdraw each adapter that it brings, and it goes too",
 				    "--withdraw: the site makes %s itself", name);
-		if (is_package && entry->backend)
+		if (is_package && entry->backend && entry->kind != ENTRY_WHEEL)
 			adapter = entry;
 		entry->withdrawn = found = true;
 	}

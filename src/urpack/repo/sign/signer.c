@@ -17,14 +17,13 @@ bool signer_sign(struct pool *pool, const struct signer *signer, enum signature_
 		 struct bytes content, struct bytes *signature, struct error *err)
 {
 	static const enum gpg_form forms[] = {
-		[SIGNATURE_PACKET] = GPG_PACKET,
-		[SIGNATURE_DETACHED] = GPG_DETACHED,
-		[SIGNATURE_INLINE] = GPG_INLINE,
+		[SIGNATURE_PACKET] = GPG_PACKET,	[SIGNATURE_DETACHED] = GPG_DETACHED,
+		[SIGNATURE_INLINE] = GPG_INLINE,	[SIGNATURE_DETACHED_BY_ALL] = GPG_DETACHED,
 		[SIGNATURE_INLINE_BY_ALL] = GPG_INLINE,
 	};
 	struct gpg_signatories signatories = signer->signatories;
 
-	if (form != SIGNATURE_INLINE_BY_ALL)
+	if (form != SIGNATURE_DETACHED_BY_ALL && form != SIGNATURE_INLINE_BY_ALL)
 		signatories.count = 1;
 	return gpg_sign(pool, signatories, signer->passphrase, forms[form], content, signature,
 			err);

@@ -25,6 +25,7 @@ enum signature_form {
 	SIGNATURE_PACKET, /* detached and binary, by the first key */
 	SIGNATURE_DETACHED, /* detached text, by the first key */
 	SIGNATURE_INLINE, /* the text and its signature in one file, by the first key */
+	SIGNATURE_DETACHED_BY_ALL,
 	SIGNATURE_INLINE_BY_ALL
 };
 

@@ -1,0 +1,102 @@
+"""The index of wheels that urpack repo writes, as real pip reads it."""
+
+import json
+import shutil
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from support import TOP, run, snapshot
+from support.sites import PACKAGE, UNVERSIONED, pack
+
+
+def other_wheel(directory, name, version, *headers):
+    Path(directory).mkdir(exist_ok=True)
+    path = Path(directory, f"{name}-{version}-py3-none-any.whl")
+    metadata = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}", *headers]
+    with zipfile.ZipFile(path, "w") as archive:
+        info = f"{name}-{version}.dist-info"
+        archive.writestr(f"{info}/METADATA", "\n".join(metadata) + "\n\nRequires-Python: <1\n")
+        archive.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+        archive.writestr(f"{info}/RECORD", "")
+    return path.name
+
+
+def download(site, *requirements, status=0):
+    """Gives pip's result, and the names of the wheels that it chose."""
+    pytest.importorskip("pip")
+    shutil.rmtree("got", ignore_errors=True)
+    result = run(
+        *(sys.executable, "-m", "pip", "--isolated", "--disable-pip-version-check", "download"),
+        *("--no-cache-dir", "--dest=got", f"--index-url={site.url}/simple/", *requirements),
+        status=status,
+    )
+    return result, set(snapshot("got"))
+
+
+def test_pip_takes_each_release_with_its_runtime_and_checks_the_hash(site):
+    pack("dist", "1.el8", "whl", oneapi="2025.2")
+    pack("dist", 1, "whl")
+    pack("dist", 2, "whl")
+    older, _, newest = sorted(snapshot("dist"))
+    runtimes = [other_wheel("dist", "intel_sycl_rt", f"2025.{minor}.1") for minor in (2, 3)]
+    other_wheel("dist", "intel_sycl_rt", "2025.3.2", "Requires-Python: >=4, <5")
+    site.publish("dist")
+
+    assert site.views()["pip"] == set(snapshot("dist")) and "+el8" in older
+    assert download(site, UNVERSIONED)[1] == {newest, runtimes[1]}
+    assert not any("2025.3.2" in path for _, path in site.server.log)
+    assert download(site, "OneAPI_ur.cuda==2025.2.*")[1] == {older, runtimes[0]}
+    with open(site / "packages" / newest, "ab") as changed:
+        changed.write(b"\0")
+    assert "DO NOT MATCH THE HASHES" in download(site, UNVERSIONED, status=1)[0].stderr
+
+
+def test_a_site_on_a_shared_file_system(site):
+    pack("dist", formats="whl")
+    site.url = f"file://{site.path}"
+    site.publish("dist", keys=[])
+    assert download(site, "--no-deps", UNVERSIONED)[1] == set(snapshot("dist"))
+
+
+@pytest.mark.parametrize("formats", ["whl", "whl,deb"])
+def test_a_withdrawn_wheel_leaves_the_index_and_its_name_stays_taken(site, formats):
+    pack("dist", formats=formats, oneapi="2025.2")
+    pack("dist", formats=formats)
+    older = next(Path("dist").glob("*2025.2*.whl")).name
+    site.publish("dist")
+    site.publish("dist", "--withdraw", PACKAGE)
+    assert site.views()["pip"] == {older} == {path.name for path in site.path.rglob("*.whl")}
+
+    # The higher version beside it is another release's, and so does not replace it.
+    pack("again", formats="whl", oneapi="2025.2", mark="rebuilt")
+    pack("again", 2, "whl")
+    site.refuses("again", f"{older}: that name was published with other bytes")
+
+    site.publish("dist", "--withdraw", older)
+    assert site.views()["pip"] == set() and list(snapshot(site / "simple")) == ["index.html"]
+
+
+def test_the_publishers_own_index_pages_are_neither_replaced_nor_removed(site):
+    pack("dist", formats="deb")
+    site.publish("dist", keys=[])
+    for page in ("simple/index.html", "simple/tool/index.html"):
+        (site / page).parent.mkdir()
+        (site / page).write_text("by hand")
+    site.publish("dist", keys=[])
+    pack("dist", formats="whl")
+    site.refuses("dist", "simple/index.html that urpack did not publish", keys=[])
+    (site / "simple/index.html").unlink()
+    site.publish("dist", keys=[])
+    assert (site / "simple/tool/index.html").read_text() == "by hand"
+
+
+def test_a_stored_site_with_wheels_is_opened_and_kept(site):
+    shutil.copytree(TOP / "tests/fixtures/site-3", site.path)
+    before = {name: snapshot(site / name) for name in ("packages", "simple")}
+    Path("nothing").mkdir()
+    assert json.loads(site.publish("nothing", "--json").stdout)["added"] == []
+    assert {name: snapshot(site / name) for name in before} == before
+    assert all(site.views()[way] for way in ("pip", "apt", "mirrorlist"))
