@@ -8,13 +8,46 @@
 #pragma once
 
 #include "lib/backend/mend.h"
-#include "lib/backend/sdk.h"
 #include "lib/host/system.h"
 #include "lib/model/artifact.h"
 #include "lib/oneapi/search.h"
 
 /* In place of a directory: take what the manifest pins, whatever this machine has. */
 #define SDK_PINNED "pinned"
+
+/* A file or directory, and the name that the build knows it by. */
+struct sdk_part {
+	const char *name; /* "include/cuda.h" */
+	const char *path;
+};
+
+/* The headers and libraries that an adapter is compiled against: its vendor's, or UMF's. */
+struct sdk {
+	const char *root; /* NULL: not found, or still to be downloaded */
+	const char *version; /* may be NULL */
+	struct LIST_OF(struct sdk_part) parts;
+	struct names libraries; /* the paths of the parts in lib/ */
+	bool system_headers; /* its headers lie loose in /usr/include */
+	bool can_trace; /* it has the headers that --tracing needs */
+};
+
+/* The first part of a name stays. */
+void sdk_add_header(struct pool *pool, struct sdk *sdk, const char *directory, const char *name);
+void sdk_add_library(struct pool *pool, struct sdk *sdk, const char *name, const char *path);
+
+/* In any of the prefix's usual library directories; NULL when it is in none. */
+const char *sdk_find_library(struct pool *pool, const char *prefix, const char *name);
+
+/* An SDK that is one library and some directories of headers. */
+struct sdk_shape {
+	const char *library;
+	const char *landmark; /* a header, below include/ */
+	const char *directories[3]; /* below include/; ends with NULL */
+};
+
+/* From the first of `roots` that has it; a root may be NULL. False when none has. */
+bool sdk_find(struct pool *pool, const struct sdk_shape *shape, const char *const *roots,
+	      size_t count, struct sdk *sdk);
 
 enum tracing {
 	TRACING_AUTO,
@@ -64,7 +97,7 @@ struct sdk_packages {
 };
 
 struct backend_builder {
-	/* Fails only for what no installation would mend, such as a toolkit that is too old. */
+	/* Fails only for what no installation would cure, such as a toolkit that is too old. */
 	bool (*plan)(struct pool *pool, const struct sdk_request *request, struct sdk_plan *plan,
 		     struct error *err);
 	/* Adds the vendor's packages that a source package of the artifact is built with. */

@@ -1,4 +1,4 @@
-#include "lib/backend/sdk.h"
+#include "lib/backend/builder.h"
 
 #include "lib/base/path.h"
 #include "lib/base/text.h"

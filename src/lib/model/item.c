@@ -1,4 +1,5 @@
-#include "lib/model/item.h"
+/* Reads the "items" of a manifest. */
+#include "lib/model/manifest.h"
 
 #include "lib/base/log.h"
 #include "lib/base/text.h"
@@ -60,7 +61,7 @@ static bool read_item(struct pool *pool, const json_t *object, size_t index,
 }
 
 /* The earlier item that would be written to the same files, or NULL. */
-static const struct item *find_namesake(struct items items, const struct item *item)
+static const struct item *find_duplicate(struct items items, const struct item *item)
 {
 	const char *number = item->package_release ? item->package_release : "1";
 
@@ -105,11 +106,11 @@ bool items_read(struct pool *pool, const json_t *list, struct releases releases,
 			return false;
 
 		/* A catalogue repeats an item for each of its files, which is no mistake. */
-		const struct item *namesake = find_namesake(*items, &item);
+		const struct item *duplicate = find_duplicate(*items, &item);
 
-		if (!namesake)
+		if (!duplicate)
 			LIST_ADD(pool, *items, item);
-		else if (!same_settings(namesake, &item))
+		else if (!same_settings(duplicate, &item))
 			return fail(err,
 				    "give each a \"release\" of its own, such as \"1.el8\" and "
 				    "\"1.el9\"",

@@ -7,7 +7,6 @@
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "lib/base/url.h"
-#include "lib/model/manifest_document.h"
 
 #define BUILT_IN "manifests/manifest.json"
 
@@ -170,6 +169,66 @@ static bool read_manifest(struct pool *pool, const json_t *document, struct mani
 			  &manifest->items, err);
 }
 
+static bool changes(const json_t *over, const json_t *base, const char *key)
+{
+	const char *text = json_get_text(over, key);
+
+	return text && !text_equal(text, json_get_text(base, key));
+}
+
+/* A pin's parts describe one thing, so those of the built-in pin must not vouch for another. */
+static void forget_replaced_source(json_t *base, const json_t *over)
+{
+	json_t *source = json_object_get(base, "source");
+	const json_t *given = json_object_get(over, "source");
+	bool other_archive = json_get_text(source, "sha256") && changes(given, source, "sha256");
+	bool other_commit = json_get_text(source, "commit") && changes(given, source, "commit");
+
+	if (changes(given, source, "tag") || other_commit || other_archive) {
+		json_object_clear(source);
+		json_object_del(base, "checked");
+		json_object_del(base, "stand_in");
+		json_object_del(base, "note");
+		json_object_del(base, "unavailable");
+	} else if (changes(given, source, "url")) {
+		json_object_del(source, "git");
+	}
+}
+
+static void forget_replaced_umf(json_t *base, const json_t *over)
+{
+	AUTO_POOL struct pool pool = { 0 };
+	json_t *umf = json_object_get(base, "umf");
+	const json_t *given = json_object_get(over, "umf");
+
+	if (!json_get_text(umf, "version") || !changes(given, umf, "version"))
+		return;
+
+	/* UMF's soname ends in its major version. */
+	const char *major = text_capture(&pool, json_get_text(given, "version"), "^([0-9]+)");
+
+	json_object_clear(umf);
+	json_object_set_new(umf, "soname", json_string(text_format(&pool, "libumf.so.%s", major)));
+}
+
+/* Objects are merged key by key; anything else in `over`, a list too, replaces what `base` has. */
+static void merge_over(json_t *base, json_t *over)
+{
+	const char *key;
+	json_t *value;
+
+	forget_replaced_source(base, over);
+	forget_replaced_umf(base, over);
+	json_object_foreach(over, key, value) {
+		json_t *present = json_object_get(base, key);
+
+		if (json_is_object(value) && json_is_object(present))
+			merge_over(present, value);
+		else
+			json_object_set(base, key, value);
+	}
+}
+
 bool manifest_parse(struct pool *pool, const char *path, struct bytes content,
 		    struct manifest *manifest, struct error *err)
 {
@@ -177,10 +236,10 @@ bool manifest_parse(struct pool *pool, const char *path, struct bytes content,
 	json_t *document = json_keep(pool, json_loads(asset_text(BUILT_IN), 0, NULL)), *given;
 
 	*manifest = (struct manifest){ .path = path };
-	if (path && !manifest_document_read(pool, content, &given, err))
+	if (path && !schema_read(pool, content, &given, err))
 		return fail_in(err, "%s", path);
 	if (path)
-		manifest_document_merge(document, given);
+		merge_over(document, given);
 	return read_manifest(pool, document, manifest, err) ||
 	       fail_in(err, "%s", path ? path : BUILT_IN);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/base/encoding.h"
 #include "lib/base/text.h"
 #include "lib/base/url.h"
 
@@ -299,7 +300,7 @@ static json_t *clean_value(struct pool *pool, const struct shape *shape, const c
 	return NULL;
 }
 
-bool schema_clean(struct pool *pool, json_t *document, json_t **clean, struct error *err)
+static bool clean_document(struct pool *pool, json_t *document, json_t **clean, struct error *err)
 {
 	/* First, because a later schema's new keys would otherwise be reported as misspelt. */
 	double number = json_number_value(json_object_get(document, "schema"));
@@ -309,4 +310,45 @@ bool schema_clean(struct pool *pool, json_t *document, json_t **clean, struct er
 			    number);
 	*clean = clean_value(pool, &manifest, "", document, err);
 	return *clean != NULL;
+}
+
+static const char *syntax_remedy(const char *text, const char *complaint)
+{
+	if (strstr(complaint, "unable to decode") || strstr(complaint, "UTF-8"))
+		return "save the file as UTF-8";
+	if (strstr(complaint, "parsing depth"))
+		return "check that it is a manifest";
+	if (strstr(complaint, "duplicate"))
+		return "keep one of the two keys";
+	if (strstr(text, "\xe2\x80\x9c") || strstr(complaint, "near '''"))
+		return "JSON needs plain double quotes";
+	if (strstr(complaint, "near '\xc2\xa0'"))
+		return "replace the no-break spaces with plain ones";
+	if (strstr(complaint, "near '/'") || strstr(complaint, "near '#'"))
+		return "JSON has no comments";
+	if (strstr(complaint, "near '}'") || strstr(complaint, "near ']'"))
+		return "JSON allows no comma after the last entry";
+	return "a manifest is one JSON object; urpack(1) describes it";
+}
+
+bool schema_read(struct pool *pool, struct bytes content, json_t **clean, struct error *err)
+{
+	json_error_t syntax;
+	const char *text;
+
+	if (!encoding_decode(pool, content, &text, err))
+		return false;
+
+	json_t *document = json_keep(pool, json_loads(text, JSON_REJECT_DUPLICATES, &syntax));
+
+	if (document)
+		return clean_document(pool, document, clean, err);
+
+	const char *remedy = syntax_remedy(text, syntax.text);
+	char *near = strstr(syntax.text, " near '\"");
+
+	/* The string that the parser quotes may be an address with a password. */
+	if (near && strchr(near, ':'))
+		*near = '\0';
+	return fail(err, remedy, "line %d, column %d: %s", syntax.line, syntax.column, syntax.text);
 }

@@ -2,18 +2,33 @@
 
 #include <string.h>
 
+#include "lib/base/digest.h"
 #include "lib/base/file.h"
 #include "lib/base/log.h"
 #include "lib/base/parallel.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "urpack/audit/audit.h"
-#include "urpack/builder/compile/staging.h"
-#include "urpack/builder/compile/work.h"
-#include "urpack/builder/source/patching.h"
+#include "urpack/builder/compile/cmake.h"
+#include "urpack/builder/source/source.h"
+#include "urpack/builder/source/source_interface.h"
+#include "urpack/builder/toolchain/toolchain.h"
 
 enum {
 	OUTPUT_SIZE_LIMIT = 512 << 20
+};
+
+/* One item: all that its compile needs, downloaded where the plan says so. */
+struct work {
+	const struct plan *plan;
+	const char *name;
+	struct tools tools;
+	struct source source;
+	struct sdk vendor;
+	struct sdk umf;
+	struct guard_job guard;
+	struct mending mending;
+	struct cmake_job job;
 };
 
 struct batch {
@@ -21,6 +36,125 @@ struct batch {
 	struct work *works;
 	struct built *results;
 };
+
+static bool download(struct pool *pool, const struct cache *cache,
+		     const struct sdk_download *wanted, const char **prefix, struct error *err)
+{
+	struct cache_request request = pinned_request(pool, wanted);
+	struct cache_entry entry;
+
+	if (!cache_get(pool, cache, &request, &entry, err))
+		return false;
+	*prefix = entry.tree;
+	return true;
+}
+
+static bool get_sdks(struct pool *pool, const struct cache *cache, struct work *work,
+		     struct error *err)
+{
+	const struct plan *plan = work->plan;
+	const struct backend_builder *builder = plan->item.backend->builder;
+	const char *prefix;
+
+	work->vendor = plan->vendor.sdk;
+	work->umf = plan->umf.sdk;
+	work->guard.backend = plan->item.backend;
+	if (!work->vendor.root &&
+	    (!download(pool, cache, &plan->vendor.download, &prefix, err) ||
+	     !builder->open_download(pool, &plan->request, prefix, &work->vendor, err)))
+		return false;
+	if (work->umf.root)
+		return true;
+	return download(pool, cache, &plan->umf.download, &prefix, err) &&
+	       umf_open_download(pool, &plan->request, prefix, &work->umf, err);
+}
+
+static bool get_compiler(struct pool *pool, const struct build_options *options, struct work *work,
+			 struct error *err)
+{
+	struct sdk_download compiler = pinned_compiler(options->manifest);
+	const char *prefix;
+
+	if (!work->plan->request.conda)
+		return true;
+	return download(pool, &options->cache, &compiler, &prefix, err) &&
+	       tools_use_conda(pool, prefix, &work->tools, err);
+}
+
+static bool choose_tracing(struct pool *pool, enum tracing wanted, struct work *work,
+			   struct error *err)
+{
+	bool has_xpti = path_find(pool, work->source.tree, "xpti/src/xpti_proxy.cpp", NULL);
+
+	if (wanted == TRACING_OFF)
+		return true;
+	work->job.tracing = has_xpti && work->vendor.can_trace;
+	if (work->job.tracing || wanted == TRACING_AUTO)
+		return true;
+	return has_xpti ? fail(err, "check the manifest's toolchain",
+			       "--tracing on, but the toolkit lacks the headers for it")
+			: fail(err,
+			       "give --source all of intel/llvm, or xpti beside unified-runtime",
+			       "--tracing on, but the source has no xpti directory");
+}
+
+static void choose_mends(struct pool *pool, struct work *work)
+{
+	work->mending = mending_choose(pool, work->plan->item.backend, work->plan->mends_off,
+				       work->source.tree);
+	if (work->mending.unrecognised.count)
+		log_step("%s goes without the mends that do not recognise its source: %s",
+			 work->name, names_join(pool, work->mending.unrecognised, ", "));
+}
+
+static bool gather_inputs(struct pool *pool, const struct build_options *options, struct work *work,
+			  struct error *err)
+{
+	const struct plan *plan = work->plan;
+
+	work->name = item_package_name(pool, &options->manifest->package, plan->item);
+	if (!source_get(pool, &options->cache, &plan->source, &work->source, err) ||
+	    !patching_apply(pool, &options->cache, plan->patches, &work->source, err) ||
+	    !source_interface_read(pool, work->source.tree, plan->item.release,
+				   plan->request.oneapi, &work->guard.interface, err) ||
+	    !get_sdks(pool, &options->cache, work, err) || !get_compiler(pool, options, work, err))
+		return false;
+	choose_mends(pool, work);
+	work->job = (struct cmake_job){
+		.name = work->name,
+		.backend = plan->item.backend,
+		.source_tree = work->source.tree,
+		.guard = work->guard,
+		.mending = &work->mending,
+		.tools = &work->tools,
+		.vendor = &work->vendor,
+		.umf = &work->umf,
+		.unity = options->unity,
+		.debug_symbols = options->debug_symbols,
+	};
+	return choose_tracing(pool, plan->request.tracing, work, err);
+}
+
+/* Changes whenever what the compiler and the linker would read does. */
+static bool sdk_fingerprint(struct pool *pool, const struct sdk *sdk, const char **sha256,
+			    struct error *err)
+{
+	struct digest *digest = digest_begin(pool);
+
+	FOR_EACH(part, sdk->parts) {
+		const char *tree = NULL;
+
+		if (path_is_directory(part->path) &&
+		    !digest_of_tree(pool, part->path, NULL, &tree, err))
+			return false;
+		digest_add_field(digest, part->name);
+		digest_add_field(digest, tree);
+		if (path_is_file(part->path) && !digest_add_file(digest, part->path, err))
+			return false;
+	}
+	*sha256 = digest_end(pool, digest);
+	return true;
+}
 
 static bool fill_with_library(struct pool *pool, struct cache_entry *entry, const void *data,
 			      struct error *err)
@@ -35,13 +169,8 @@ static bool fill_with_library(struct pool *pool, struct cache_entry *entry, cons
 	log_step("building %s with %s%s%s, tracing %s, %zu mends", work->name, job.backend->title,
 		 work->vendor.version ? " " : "", work->vendor.version ?: "",
 		 job.tracing ? "on" : "off", work->mending.chosen.count);
-
-	bool built = cmake_build(pool, &job, entry->scratch, entry->tree, &unity, err);
-	double seconds = progress_end(job.progress);
-
-	if (!built)
+	if (!cmake_build(pool, &job, entry->scratch, entry->tree, &unity, err))
 		return false;
-	log_step("built %s in %.0f s", work->name, seconds);
 	json_object_set_new(entry->record, "unity", json_boolean(unity));
 	return true;
 }
@@ -56,8 +185,8 @@ static bool compile(struct pool *pool, const struct cache *cache, const struct w
 					 .data = work };
 	const char *vendor, *umf;
 
-	if (!staging_fingerprint(pool, &work->vendor, &vendor, err) ||
-	    !staging_fingerprint(pool, &work->umf, &umf, err))
+	if (!sdk_fingerprint(pool, &work->vendor, &vendor, err) ||
+	    !sdk_fingerprint(pool, &work->umf, &umf, err))
 		return false;
 	names_add_all(pool, &request.key, work->source.sha256, vendor, umf, NULL);
 	if (!cache_get(pool, cache, &request, entry, err))
@@ -138,7 +267,6 @@ bool build_all(struct pool *pool, const struct build_options *options, struct pl
 		.works = pool_alloc(pool, plans.count * sizeof(struct work)),
 		.results = pool_alloc(pool, plans.count * sizeof(struct built)),
 	};
-	struct progress_board *board = progress_board(pool);
 	struct tools tools;
 
 	if (!cmake_check_directory(options->cache.directory, err) ||
@@ -149,10 +277,10 @@ bool build_all(struct pool *pool, const struct build_options *options, struct pl
 		struct work *work = &batch.works[i];
 
 		*work = (struct work){ .plan = &plans.items[i], .tools = tools };
-		if (!work_gather(pool, options, work, err))
+		if (!gather_inputs(pool, options, work, err))
 			return false;
 		work->job.jobs = options->jobs / threads;
-		work->job.progress = progress_add(pool, board, work->name);
+		work->job.live_progress = threads == 1 && log_has_status();
 	}
 	*results = batch.results;
 	return parallel_run(pool, plans.count, threads, build_one, &batch, err);

@@ -1,8 +1,7 @@
-#include "urpack/builder/fetch.h"
+#include "urpack/builder/build.h"
 
-#include "urpack/builder/compile/node_compile.h"
-#include "urpack/builder/source/patching.h"
-#include "urpack/builder/toolchain/pinned.h"
+#include "urpack/builder/source/source.h"
+#include "urpack/builder/toolchain/toolchain.h"
 
 static bool fetch_one(struct pool *pool, const struct build_options *options,
 		      const struct plan *plan, struct fetched *result, struct error *err)

@@ -34,9 +34,13 @@ struct plans LIST_OF(struct plan);
 
 bool plan_wants_conda(const struct build_options *options, struct item item);
 
-/* `oneapi` may be NULL. Fails for what no installation would mend, such as an old toolkit. */
+/* `oneapi` may be NULL. Fails for what no installation would cure, such as an old toolkit. */
 MUST_CHECK bool plan_make(struct pool *pool, const struct build_options *options, struct item item,
 			  const struct oneapi *oneapi, struct plan *plan, struct error *err);
+
+/* As a backend's open_download, for the UMF that the plan downloads. */
+MUST_CHECK bool umf_open_download(struct pool *pool, const struct sdk_request *request,
+				  const char *prefix, struct sdk *sdk, struct error *err);
 
 /* A new reference. */
 json_t *plan_json(const struct build_options *options, const struct plan *plan);

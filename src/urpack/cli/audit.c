@@ -1,7 +1,62 @@
+#include "lib/backend/builder.h"
+#include "lib/base/file.h"
 #include "lib/base/text.h"
+#include "lib/host/elf.h"
 #include "lib/model/provenance.h"
 #include "urpack/cli/commands.h"
-#include "urpack/cli/library.h"
+
+enum {
+	LIBRARY_SIZE_LIMIT = 512 << 20
+};
+
+const struct option_spec library_options[] = {
+	{ "cuda", "DIR", "a toolkit whose stubs must have its driver symbols", false },
+	{ 0 },
+};
+
+/* Only the toolkit that the user names: the library may come from a newer one than this host's. */
+static bool find_stubs(struct pool *pool, const struct backend *backend, const char *toolkit,
+		       struct names *stubs, struct error *err)
+{
+	if (!toolkit)
+		return true;
+	if (!backend->builder->stubs)
+		return fail_usage(err, "leave it out", "--cuda does not go with a %s adapter",
+				  backend->title);
+	return backend->builder->stubs(pool, toolkit, stubs, err);
+}
+
+static const struct backend *backend_by_soname(struct pool *pool, const char *soname)
+{
+	FOR_EACH(backend, backends)
+		if (text_equal(backend_soname(pool, *backend), soname))
+			return *backend;
+	return NULL;
+}
+
+bool library_audit(struct pool *pool, const struct arguments *args, const char *path,
+		   struct audited_library *audited, struct error *err)
+{
+	struct audit_request request = { .name = path };
+	struct selection selection;
+	struct elf_facts elf;
+
+	*audited = (struct audited_library){ 0 };
+	if (!file_read(pool, path, LIBRARY_SIZE_LIMIT, &request.library, err) ||
+	    !elf_inspect(pool, path, request.library, &elf, err) ||
+	    !selection_read(pool, args, backend_by_soname(pool, elf.soname), &selection, err))
+		return false;
+	if (selection.items.count > 1)
+		return fail_usage(err, "choose one with --oneapi and --backend",
+				  "%zu items of the manifest could be meant",
+				  selection.items.count);
+	request.item = selection.items.items[0];
+	request.oneapi = selection_runtime(&selection, request.item.release);
+	audited->manifest = selection.manifest;
+	return find_stubs(pool, request.item.backend, arguments_value(args, "cuda"),
+			  &request.driver_stubs, err) &&
+	       audit_library(pool, &request, &audited->findings, &audited->artifact, err);
+}
 
 static void print_floor(const char *what, const char *floor)
 {

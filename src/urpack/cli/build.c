@@ -1,8 +1,6 @@
 #include "urpack/builder/build.h"
 #include "lib/model/provenance.h"
-#include "urpack/builder/compile/node_compile.h"
 #include "urpack/cli/commands.h"
-#include "urpack/cli/inputs.h"
 #include "urpack/cli/output_options.h"
 
 static const struct option_spec build_options[] = {

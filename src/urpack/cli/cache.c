@@ -1,8 +1,7 @@
 #include <stdint.h>
 
-#include "urpack/builder/cache/cache_upkeep.h"
+#include "urpack/builder/cache/cache.h"
 #include "urpack/cli/commands.h"
-#include "urpack/cli/inputs.h"
 
 enum {
 	DAY = 24 * 60 * 60,

@@ -1,6 +1,5 @@
-#include "urpack/builder/fetch.h"
+#include "urpack/builder/build.h"
 #include "urpack/cli/commands.h"
-#include "urpack/cli/inputs.h"
 
 static json_t *describe(const struct fetched *fetched)
 {

@@ -4,9 +4,6 @@
 #include "lib/model/schema.h"
 #include "node/doctor/report/report.h"
 #include "urpack/cli/commands.h"
-#include "urpack/cli/inputs.h"
-#include "urpack/install/target.h"
-#include "urpack/install/uninstall.h"
 
 static const struct option_spec own_options[] = {
 	{ "prefix", "DIR", "leave oneAPI alone: make a tree with env.sh and modulefiles", false },

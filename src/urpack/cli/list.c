@@ -1,9 +1,73 @@
+#include "lib/base/file.h"
+#include "lib/base/path.h"
 #include "lib/base/text.h"
-#include "lib/oneapi/unserved.h"
+#include "lib/model/receipt.h"
 #include "urpack/cli/commands.h"
-#include "urpack/cli/selection_options.h"
 
 #define ROW "%-8s %-8s %-21s %-5s %-13s %-7s %s\n"
+
+static bool read_receipt(struct pool *pool, const struct oneapi *oneapi,
+			 const struct backend *backend, struct receipt *receipt)
+{
+	const char *name = receipt_file_name(pool, backend);
+
+	return receipt_read(pool, file_text(pool, path_join(pool, oneapi->library_directory, name)),
+			    receipt);
+}
+
+/* One that an earlier release left behind does not count. */
+static bool has_adapter(struct pool *pool, const struct oneapi *oneapi,
+			const struct backend *backend)
+{
+	struct receipt receipt;
+
+	if (read_receipt(pool, oneapi, backend, &receipt) &&
+	    !text_equal(receipt.oneapi_version, oneapi->version))
+		return false;
+	return path_is_file(
+		path_join(pool, oneapi->library_directory, backend_soname(pool, backend)));
+}
+
+static bool is_used(struct pool *pool, const struct manifest *manifest, struct oneapis installed,
+		    const struct backend *backend)
+{
+	struct receipt receipt;
+
+	FOR_EACH(item, manifest->items)
+		if (item->backend == backend)
+			return true;
+	FOR_EACH(oneapi, installed)
+		if (read_receipt(pool, oneapi, backend, &receipt))
+			return true;
+	return false;
+}
+
+/* The packages that `oneapi` lacks. The backends that count are those of the manifest's items and
+ * those placed in any of `installed`; with neither, the default one. */
+static struct names missing_packages(struct pool *pool, const struct manifest *manifest,
+				     struct oneapis installed, const struct oneapi *oneapi)
+{
+	const struct release *known = releases_find(manifest->releases, oneapi->version);
+	const struct release release = { .version = oneapi->version };
+	struct LIST_OF(const struct backend *) wanted = { 0 };
+	struct names packages = { 0 };
+
+	if (known && known->unavailable)
+		return packages;
+	FOR_EACH(backend, backends)
+		if (is_used(pool, manifest, installed, *backend))
+			LIST_ADD(pool, wanted, *backend);
+	if (!wanted.count)
+		LIST_ADD(pool, wanted, default_backend);
+	FOR_EACH(backend, wanted) {
+		struct item item = { .backend = *backend, .release = &release };
+
+		if (!has_adapter(pool, oneapi, *backend))
+			names_add(pool, &packages,
+				  item_package_name(pool, &manifest->package, item));
+	}
+	return packages;
+}
 
 static const char *or_dash(const char *text)
 {
@@ -35,10 +99,10 @@ static void print_notes(const struct release *release)
 		printf("%s: the stand-in was %s\n", release->version, release->stand_in);
 }
 
-static void print_unserved(struct pool *pool, const struct manifest *manifest,
-			   struct oneapis installed, const struct oneapi *oneapi)
+static void print_missing(struct pool *pool, const struct manifest *manifest,
+			  struct oneapis installed, const struct oneapi *oneapi)
 {
-	struct names packages = unserved_packages(pool, manifest, installed, oneapi);
+	struct names packages = missing_packages(pool, manifest, installed, oneapi);
 
 	if (!packages.count)
 		return;
@@ -59,7 +123,7 @@ static void print_json(struct pool *pool, const struct manifest *manifest, struc
 		if (!oneapi->version)
 			continue;
 
-		struct names missing = unserved_packages(pool, manifest, installed, oneapi);
+		struct names missing = missing_packages(pool, manifest, installed, oneapi);
 
 		json_array_append_new(runtimes, json_pack("{ss so so}", "oneapi_version",
 							  oneapi->version, "library_directory",
@@ -93,7 +157,7 @@ static bool run(struct pool *pool, const struct arguments *args, enum exit_statu
 		print_notes(release);
 	FOR_EACH(oneapi, installed)
 		if (oneapi->version)
-			print_unserved(pool, &manifest, installed, oneapi);
+			print_missing(pool, &manifest, installed, oneapi);
 	return true;
 }
 

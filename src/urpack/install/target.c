@@ -1,4 +1,5 @@
-#include "urpack/install/target.h"
+/* The one runtime that `urpack install` serves. */
+#include "urpack/install/install.h"
 
 #include "lib/base/path.h"
 #include "lib/base/template.h"

@@ -1,4 +1,5 @@
-#include "urpack/install/uninstall.h"
+/* Takes out what the installer placed. The receipt tells what that is, so nothing is built. */
+#include "urpack/install/install.h"
 
 #include <errno.h>
 #include <string.h>
@@ -7,7 +8,6 @@
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "lib/model/receipt.h"
-#include "urpack/install/target.h"
 #include "urpack/pack/formats/tar.h"
 #include "urpack/pack/scripts/scripts.h"
 

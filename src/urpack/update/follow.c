@@ -1,8 +1,96 @@
-#include "urpack/update/follow.h"
+/* Decides, from a manifest and its servers' tags, which pins should change. It writes nothing. */
+#include "urpack/update/update.h"
+
+#include <stdlib.h>
 
 #include "lib/base/text.h"
 #include "lib/base/url.h"
-#include "urpack/update/lineup.h"
+
+/* A manifest with no items leaves the choice to each command line, so it may build any. */
+static bool is_built(const struct manifest *manifest, const struct release *release)
+{
+	FOR_EACH(item, manifest->items)
+		if (item->release == release)
+			return true;
+	return !manifest->items.count;
+}
+
+/* Why no newer tag can be looked for; NULL when one can. */
+static const char *reason_to_skip(struct pool *pool, const struct release *release)
+{
+	if (release->unavailable)
+		return release->unavailable;
+	if (!release->git)
+		return "its source names no git server";
+	if (!release->tag)
+		return "its source names no tag";
+	if (!tag_series(pool, release->tag))
+		return text_format(pool, "%s is not a tag of three numbers", release->tag);
+	return NULL;
+}
+
+/* The release that a new one copies: of those built, the last before `version`, else the first. For
+ * a NULL version, the last. NULL when there is none. */
+static const struct release *model_release(const struct manifest *manifest, const char *version)
+{
+	const struct release *model = NULL;
+
+	FOR_EACH(release, manifest->releases) {
+		if (!is_built(manifest, release) || release->unavailable)
+			continue;
+		if (!model || !version || version_compare(release->version, version) < 0)
+			model = release;
+	}
+	return model;
+}
+
+static const struct release *owner_of(const struct manifest *manifest, const char *series)
+{
+	AUTO_POOL struct pool pool = { 0 };
+
+	FOR_EACH(release, manifest->releases)
+		if (series && text_equal(tag_series(&pool, release->tag), series))
+			return release;
+	return NULL;
+}
+
+static void read_pair(const char *text, long *first, long *second)
+{
+	char *dot;
+
+	*first = strtol(text, &dot, 10);
+	*second = strtol(dot + 1, NULL, 10);
+}
+
+/* So far a tag's first number has counted Intel's years, and its second the releases of a year. */
+static const char *likely_release(struct pool *pool, const struct manifest *manifest,
+				  const char *series, const struct release *known)
+{
+	const struct release *owner = owner_of(manifest, series);
+	long major, minor, known_major, known_minor, year, number;
+
+	if (owner)
+		return owner->version;
+	read_pair(series, &major, &minor);
+	read_pair(tag_series(pool, known->tag), &known_major, &known_minor);
+	read_pair(known->version, &year, &number);
+	if (major == known_major)
+		return text_format(pool, "%ld.%ld", year, number + minor - known_minor);
+	return text_format(pool, "%ld.%ld", year + major - known_major, minor);
+}
+
+/* A series of tags is the source of one release, so no other may take it by a slip. */
+static bool check_unclaimed(const struct manifest *manifest, const char *tag, const char *version,
+			    struct error *err)
+{
+	AUTO_POOL struct pool pool = { 0 };
+	const struct release *owner = owner_of(manifest, tag_series(&pool, tag));
+
+	if (!owner || text_equal(owner->version, version))
+		return true;
+	return fail(err, text_format(&pool, "use --oneapi %s, or another --tag", owner->version),
+		    "%s belongs to oneAPI %s, whose tag is %s", tag, owner->version, owner->tag);
+}
 
 struct follower {
 	struct pool *pool;
@@ -67,7 +155,7 @@ static bool follow_known(struct follower *follower, const struct release *releas
 				       .version = release->version,
 				       .release = release,
 				       .reason = tag_is_named ? NULL
-							      : lineup_obstacle(pool, release) };
+							      : reason_to_skip(pool, release) };
 	if (change->reason)
 		return true;
 	if (!tags_get(pool, &follower->listings, release->git, &tags, err) ||
@@ -93,7 +181,7 @@ static bool find_later(struct follower *follower, const struct release *model,
 	struct pool *pool = follower->pool;
 	struct tags tags;
 
-	if (!model || lineup_obstacle(pool, model))
+	if (!model || reason_to_skip(pool, model))
 		return true;
 	if (!tags_get(pool, &follower->listings, model->git, &tags, err))
 		return false;
@@ -103,8 +191,7 @@ static bool find_later(struct follower *follower, const struct release *model,
 		if (series && version_compare(series, tag_series(pool, model->tag)) > 0 &&
 		    tag == tags_newest(tags, series))
 			LIST_ADD(pool, result->later,
-				 { tag, lineup_likely_release(pool, follower->manifest, series,
-							      model) });
+				 { tag, likely_release(pool, follower->manifest, series, model) });
 	}
 	return true;
 }
@@ -136,7 +223,7 @@ static bool find_suggested_tag(struct follower *follower, struct pin_change *cha
 static bool follow_new(struct follower *follower, struct pin_change *change, struct error *err)
 {
 	const char *version = follower->request->version;
-	const struct release *model = lineup_model(follower->manifest, version);
+	const struct release *model = model_release(follower->manifest, version);
 	struct tags tags;
 
 	*change = (struct pin_change){ .state = PIN_ADDED, .version = version, .model = model };
@@ -157,7 +244,7 @@ static bool follow_one(struct follower *follower, struct pin_change *change, str
 
 	if (!manifest_release(follower->manifest, version, &release, &unknown))
 		return follow_new(follower, change, err) &&
-		       lineup_check_unclaimed(follower->manifest, change->tag->name, version, err);
+		       check_unclaimed(follower->manifest, change->tag->name, version, err);
 	if (!follow_known(follower, release, change, err))
 		return false;
 	if (!change->tag)
@@ -165,10 +252,10 @@ static bool follow_one(struct follower *follower, struct pin_change *change, str
 			    release->git ? "name the tag to pin with --tag"
 					 : "give its source a \"git\" in the manifest",
 			    "oneAPI %s cannot be updated: %s", version, change->reason);
-	if (!lineup_builds(follower->manifest, release))
-		change->model = lineup_model(follower->manifest, version);
+	if (!is_built(follower->manifest, release))
+		change->model = model_release(follower->manifest, version);
 	return !follower->request->tag ||
-	       lineup_check_unclaimed(follower->manifest, change->tag->name, version, err);
+	       check_unclaimed(follower->manifest, change->tag->name, version, err);
 }
 
 bool follow_tags(struct pool *pool, const struct manifest *manifest,
@@ -182,7 +269,7 @@ bool follow_tags(struct pool *pool, const struct manifest *manifest,
 	if (request->version)
 		return follow_one(&follower, LIST_ADD(pool, result->changes, { 0 }), err);
 	FOR_EACH(release, manifest->releases) {
-		if (!lineup_builds(manifest, release))
+		if (!is_built(manifest, release))
 			continue;
 
 		struct pin_change *change = LIST_ADD(pool, result->changes, { 0 });
@@ -199,5 +286,5 @@ bool follow_tags(struct pool *pool, const struct manifest *manifest,
 			    "give a release's source a \"git\" and a \"tag\" in the manifest, or "
 			    "use --oneapi with --tag",
 			    "no release can be followed (%s)", names_join(pool, reasons, "; "));
-	return find_later(&follower, lineup_model(manifest, NULL), result, err);
+	return find_later(&follower, model_release(manifest, NULL), result, err);
 }

@@ -1,4 +1,4 @@
-#include "urpack/update/tags.h"
+#include "urpack/update/update.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +8,7 @@
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "lib/base/url.h"
-#include "urpack/builder/source/git.h"
+#include "urpack/builder/source/source.h"
 
 #define NUMBER "[0-9]{1,6}"
 #define PREFIX "refs/tags/"

@@ -2,12 +2,74 @@
 #include "lib/backend/builder.h"
 
 #include "lib/backend/cuda/mends.h"
-#include "lib/backend/cuda/sdk_packages.h"
+#include "lib/backend/cuda/toolkit_search.h"
 #include "lib/base/directory.h"
 #include "lib/base/log.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "lib/model/cuda_calls.h"
+
+/* NVIDIA's names get the version added, as in cuda-nvml-devel-12-4. Debian's own have none. */
+static const struct part {
+	const char *files;
+	const char *nvidia_rpm;
+	const char *nvidia_deb;
+	const char *debian;
+} headers = { "cuda.h", "cuda-cudart-devel", "cuda-cudart-dev", "nvidia-cuda-dev" },
+  driver = { "the stub libcuda.so", "cuda-driver-devel", "cuda-driver-dev", "nvidia-cuda-dev" },
+  nvml = { "nvml.h and the stub libnvidia-ml.so", "cuda-nvml-devel", "cuda-nvml-dev",
+	   "libnvidia-ml-dev" },
+  cupti = { "cupti.h and crt/, for --tracing on,", "cuda-cupti", "cuda-cupti-dev", "libcupti-dev" };
+
+static const char *versioned(struct pool *pool, const char *name, const char *version)
+{
+	return text_format(pool, "%s-%s", name,
+			   names_join(pool, names_split(pool, version, "."), "-"));
+}
+
+static void need_part(struct pool *pool, struct needs *needs, const struct cuda *cuda,
+		      const struct part *part)
+{
+	const char *package = part->debian;
+
+	if (system_family(NULL) != SYSTEM_DEBIAN)
+		package = versioned(pool, part->nvidia_rpm, cuda->version);
+	else if (!text_equal(cuda->root, "/usr"))
+		package = versioned(pool, part->nvidia_deb, cuda->version);
+	LIST_ADD(pool, *needs,
+		 { text_format(pool, "%s in %s", part->files, cuda->root), package,
+		   "or use --cuda pinned (CUDA=pinned with make)" });
+}
+
+/* What the toolkit lacks for a build, each with the package that has it. */
+static struct needs missing_parts(struct pool *pool, const struct cuda *cuda, enum tracing tracing)
+{
+	struct needs needs = { 0 };
+
+	if (!cuda->driver_stub)
+		need_part(pool, &needs, cuda, &driver);
+	if (!cuda->nvml_include || !cuda->nvml_stub)
+		need_part(pool, &needs, cuda, &nvml);
+	if (tracing == TRACING_ON && !cuda->cupti_include)
+		need_part(pool, &needs, cuda, &cupti);
+	return needs;
+}
+
+static void build_requires(struct pool *pool, const struct artifact *artifact,
+			   struct sdk_packages *required)
+{
+	const struct part *parts[] = { &headers, &driver, &nvml };
+	const char *version = json_get_text(artifact->toolchain, "cuda");
+
+	/* Debian's package of the headers depends on its others, so it stands for each part. */
+	for (size_t i = 0; version && i < COUNT(parts); i++) {
+		names_add(pool, &required->rpm, versioned(pool, parts[i]->nvidia_rpm, version));
+		names_add(pool, &required->deb,
+			  text_format(pool, "%s | %s",
+				      versioned(pool, parts[i]->nvidia_deb, version),
+				      headers.debian));
+	}
+}
 
 static bool is_too_old(const struct release *release, const struct cuda *cuda)
 {
@@ -82,7 +144,7 @@ static bool use_named(struct pool *pool, const struct sdk_request *request, stru
 	if (!cuda_probe(pool, request->toolkit, &cuda, err) ||
 	    !check_version(pool, request, &cuda, err))
 		return false;
-	plan->needs = cuda_needs(pool, &cuda, request->tracing);
+	plan->needs = missing_parts(pool, &cuda, request->tracing);
 	if (!plan->needs.count)
 		return make_sdk(pool, &cuda, &plan->sdk, err);
 	plan->sdk = (struct sdk){ .root = cuda.root, .version = cuda.version };
@@ -107,7 +169,7 @@ static bool use_installed(struct pool *pool, const struct sdk_request *request,
 		if (!cuda_probe(pool, *root, &cuda, &none))
 			continue;
 
-		struct needs needs = cuda_needs(pool, &cuda, request->tracing);
+		struct needs needs = missing_parts(pool, &cuda, request->tracing);
 
 		if (!is_too_old(request->release, &cuda) && !needs.count)
 			return check_version(pool, request, &cuda, err) &&
@@ -212,7 +274,7 @@ static const char *least_driver(const char *sdk_version, struct names imports)
 
 const struct backend_builder cuda_builder = {
 	.plan = plan_sdk,
-	.build_requires = cuda_build_requires,
+	.build_requires = build_requires,
 	.mends = cuda_mends,
 	.traces = true,
 	.open_download = open_download,

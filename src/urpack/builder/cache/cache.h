@@ -9,8 +9,11 @@
  */
 #pragma once
 
+#include <time.h>
+
 #include "lib/base/error.h"
 #include "lib/base/json.h"
+#include "lib/base/pool.h"
 
 #define CACHE_BRING                                                                                \
 	"run 'urpack fetch' where there is a network, and copy its cache with tar or cp -a"
@@ -57,3 +60,24 @@ bool cache_has(const struct cache *cache, const struct cache_request *request);
 /* An empty directory that is ours alone, and goes with the pool. */
 MUST_CHECK bool cache_scratch(struct pool *pool, const struct cache *cache, const char *kind,
 			      struct names key, const char **directory, struct error *err);
+
+/* An entry as `urpack cache` shows it. Listing and pruning are safe beside running builds. */
+struct cache_holding {
+	const char *name; /* "source-0123..." */
+	const char *kind;
+	const char *what; /* in words */
+	long long bytes; /* with its log and any draft */
+	time_t used;
+	bool complete; /* else it is being made, or what a failed run left */
+	bool removed, in_use; /* cache_prune() sets these */
+};
+
+struct cache_holdings LIST_OF(struct cache_holding);
+
+/* A cache that does not exist holds nothing. Files that urpack did not name are ignored. */
+MUST_CHECK bool cache_survey(struct pool *pool, const char *directory,
+			     struct cache_holdings *holdings, struct error *err);
+
+/* Removes those last used at or before `cutoff`, and the incomplete, unless a run is using them. */
+MUST_CHECK bool cache_prune(const char *directory, struct cache_holdings holdings, time_t cutoff,
+			    struct error *err);

@@ -1,20 +1,116 @@
 #include "urpack/builder/compile/cmake.h"
 
+#include <errno.h>
 #include <string.h>
+#include <time.h>
 
 #include "lib/base/asset.h"
 #include "lib/base/copy.h"
 #include "lib/base/directory.h"
 #include "lib/base/file.h"
 #include "lib/base/log.h"
+#include "lib/base/names.h"
 #include "lib/base/path.h"
 #include "lib/base/process.h"
 #include "lib/base/text.h"
-#include "urpack/builder/compile/build_log.h"
-#include "urpack/builder/compile/search_path.h"
-#include "urpack/builder/compile/staging.h"
 
 #define RECIPE "src/urpack/builder/compile/recipe/"
+
+enum {
+	EXCERPT_LINES = 6
+};
+
+/* The log's first line that reports an error, and the indented lines that belong to it. */
+static const char *first_error(struct pool *pool, const char *log)
+{
+	struct names lines = names_split(pool, log, "\n"), excerpt = { 0 };
+
+	FOR_EACH(line, lines) {
+		if (excerpt.count && (**line != ' ' || excerpt.count == EXCERPT_LINES))
+			break;
+		if (excerpt.count || text_starts(*line, "CMake Error") ||
+		    strstr(*line, "error: ") || strstr(*line, "undefined reference") ||
+		    strstr(*line, "No space left"))
+			names_add(pool, &excerpt, text_format(pool, "  %.500s", *line));
+	}
+	if (!excerpt.count && lines.count)
+		return text_format(pool, "  %.500s", lines.items[lines.count - 1]);
+	return names_join(pool, excerpt, "\n");
+}
+
+/* The options that CMake was given and the project never read, or NULL. */
+static const char *unused_options(struct pool *pool, const char *log)
+{
+	const char *list = text_capture(
+		pool, log, "variables were not used by the project:(([ \n]+[A-Z0-9_]+\n)+)");
+
+	return list ? names_join(pool, names_split(pool, list, " \n"), ", ") : NULL;
+}
+
+/* The system's words for a full disk or the like, or NULL. */
+static const char *machine_error(struct pool *pool, const char *log)
+{
+	return text_capture(
+		pool, log,
+		"(No space left on device|Disk quota exceeded|Permission denied|Killed signal)");
+}
+
+/* Whether the code or the compiler's abilities were at fault, and not the machine. */
+static bool blames_source(struct pool *pool, const char *log)
+{
+	return !machine_error(pool, log) &&
+	       text_matches(
+		       log,
+		       ":[0-9]+: error: |multiple definition|undefined reference|already defined|"
+		       "LTO support has not been enabled|liblto_plugin|plugin needed|"
+		       "CMake Error.*(\"ur_loader\"|::loader|::mock)");
+}
+
+/* One build, from its first step. */
+struct progress {
+	const struct cmake_job *job;
+	const char *step;
+	time_t start;
+};
+
+static const char *progress_line(struct pool *pool, const struct progress *progress)
+{
+	return text_format(pool, "%s %s, %.0f s", progress->step, progress->job->name,
+			   difftime(time(NULL), progress->start));
+}
+
+static void redraw_progress(void *progress)
+{
+	AUTO_POOL struct pool pool = { 0 };
+
+	log_status(progress_line(&pool, progress));
+}
+
+static void begin_step(struct pool *pool, struct progress *progress, const char *step)
+{
+	progress->step = step;
+	if (progress->job->live_progress)
+		redraw_progress(progress);
+	else
+		log_step("%s", progress_line(pool, progress));
+}
+
+/* Links the SDK's parts into `directory`, so that no path of the user's reaches the library. */
+static bool link_sdk(const struct sdk *sdk, const char *directory, struct error *err)
+{
+	AUTO_POOL struct pool pool = { 0 };
+
+	FOR_EACH(part, sdk->parts) {
+		const char *link = path_join(&pool, directory, part->name);
+
+		if (!directory_create(path_parent(&pool, link), err))
+			return false;
+		/* A flat prefix may hold both SDKs; the one linked first stays. */
+		if (symlink(part->path, link) < 0 && errno != EEXIST)
+			return fail_errno(err, "cannot create %s: %m", link);
+	}
+	return true;
+}
 
 static bool is_recipe(struct pool *pool, const struct cmake_job *job, const struct asset *asset)
 {
@@ -87,10 +183,7 @@ struct names cmake_fingerprint(struct pool *pool, const struct cmake_job *job)
 
 static struct process new_step(struct pool *pool, const struct cmake_job *job, const char *work)
 {
-	struct process step = { .directory = work,
-				.log = job->log,
-				.tick = progress_tick,
-				.tick_data = job->progress };
+	struct process step = { .directory = work, .log = job->log };
 
 	/* Flags and search paths of the user's would make the result differ from its provenance. */
 	step.environment = names_split(
@@ -136,27 +229,29 @@ static struct process compile_step(struct pool *pool, const struct cmake_job *jo
 	return step;
 }
 
-static bool run_step(struct pool *pool, const struct process *step, const char *doing,
-		     struct error *err)
+static bool run_step(struct pool *pool, struct process *step, const char *doing,
+		     struct progress *progress, struct error *err)
 {
 	const char *see = text_format(pool, "the whole log is %s", step->log);
 	const char *log = file_text(pool, step->log);
 	size_t before = log ? strlen(log) : 0;
 	struct process_result result;
 
+	step->tick = progress->job->live_progress ? redraw_progress : NULL;
+	step->tick_data = progress;
 	if (!process_run(pool, step, &result, err))
 		return false;
 	log = file_text(pool, step->log);
 	log = log && strlen(log) >= before ? log + before : "";
 	if (result.exit_code != 0) {
-		const char *first = build_log_first_error(pool, log);
+		const char *first = first_error(pool, log);
 
 		if (text_matches(first, "urpack(::|_[a-z]|-[a-z-]+\\.hpp)"))
 			see = text_format(pool, "try --no-mend all; %s", see);
 		return fail(err, see, "%s failed:\n%s", doing, first);
 	}
 
-	const char *unused = build_log_unused_options(pool, log);
+	const char *unused = unused_options(pool, log);
 
 	return !unused || fail(err, "check that --source or the pin is intel/llvm v6.2 or later",
 			       "this source does not know the CMake option %s", unused);
@@ -169,7 +264,7 @@ static bool prepare(struct pool *pool, const struct cmake_job *job, const char *
 
 	if (!directory_remove(work, err) ||
 	    !copy_tree(job->source_tree, path_join(pool, work, "llvm"), NULL, err) ||
-	    !staging_link(job->umf, sdk, err) || !staging_link(job->vendor, sdk, err))
+	    !link_sdk(job->umf, sdk, err) || !link_sdk(job->vendor, sdk, err))
 		return false;
 	if (!guard_stage(pool, job->guard, work, err))
 		return false;
@@ -182,30 +277,31 @@ static bool prepare(struct pool *pool, const struct cmake_job *job, const char *
 }
 
 static bool configure(struct pool *pool, const struct cmake_job *job, const char *work, bool unity,
-		      struct error *err)
+		      struct progress *progress, struct error *err)
 {
 	struct process step = configure_step(pool, job, work, unity);
 
-	if (!prepare(pool, job, work, err) || !run_step(pool, &step, "CMake", err))
+	begin_step(pool, progress, "configuring");
+	if (!prepare(pool, job, work, err) || !run_step(pool, &step, "CMake", progress, err))
 		return false;
 
 	/* To CMake, a trial that met a full disk means that the compiler lacks a hardening flag. */
 	const char *path = path_find(pool, work, "build/CMakeFiles/CMakeConfigureLog.yaml",
 				     "build/CMakeFiles/CMakeError.log", NULL);
 	const char *trials = path ? file_text(pool, path) : NULL;
-	const char *trouble = trials ? build_log_machine_trouble(pool, trials) : NULL;
+	const char *cause = trials ? machine_error(pool, trials) : NULL;
 
-	return !trouble || fail(err, "make room in the cache, check its permissions, and try again",
-				"CMake could not try the compiler: %s", trouble);
+	return !cause || fail(err, "make room in the cache, check its permissions, and try again",
+			      "CMake could not try the compiler: %s", cause);
 }
 
 static bool compile(struct pool *pool, const struct cmake_job *job, const char *work,
-		    struct error *err)
+		    struct progress *progress, struct error *err)
 {
 	struct process step = compile_step(pool, job, work);
 
-	progress_step(job->progress, "compiling");
-	if (!run_step(pool, &step, "the compiler", err))
+	begin_step(pool, progress, "compiling");
+	if (!run_step(pool, &step, "the compiler", progress, err))
 		return false;
 
 	const char *library = path_find(pool, work, "out/libur_adapter_*", NULL);
@@ -218,28 +314,31 @@ bool cmake_build(struct pool *pool, const struct cmake_job *job, const char *wor
 {
 	/* CMake resolves links, and the path that it sees is the one to keep out of the library. */
 	const char *real = path_real(pool, work);
+	struct progress progress = { .job = job, .start = time(NULL) };
 
 	if (real)
 		work = real;
 
 	*unity = job->unity;
-	progress_step(job->progress, "configuring");
 	if (!cmake_check_directory(work, err) || !file_write(job->log, 0644, text_bytes(""), err))
 		return false;
-	if (!configure(pool, job, work, *unity, err) || !compile(pool, job, work, err)) {
+	if (!configure(pool, job, work, *unity, &progress, err) ||
+	    !compile(pool, job, work, &progress, err)) {
 		const char *log = file_text(pool, job->log);
 
-		/* A passing fault must not leave a library with other bytes in the cache. */
-		if (!*unity || !log || !build_log_blames_source(pool, log))
+		/* A transient failure must not leave a library with other bytes in the cache. */
+		if (!*unity || !log || !blames_source(pool, log))
 			return false;
 		log_step("this source does not build in large translation units; "
 			 "trying the plain build, which takes longer\n%s",
-			 build_log_first_error(pool, log));
+			 first_error(pool, log));
 		*unity = false;
-		progress_step(job->progress, "configuring");
-		if (!configure(pool, job, work, false, err) || !compile(pool, job, work, err))
+		if (!configure(pool, job, work, false, &progress, err) ||
+		    !compile(pool, job, work, &progress, err))
 			return false;
 	}
-	return rename(path_join(pool, work, "out"), output) == 0 ||
-	       fail_errno(err, "cannot create %s: %m", output);
+	if (rename(path_join(pool, work, "out"), output) < 0)
+		return fail_errno(err, "cannot create %s: %m", output);
+	log_step("built %s in %.0f s", job->name, difftime(time(NULL), progress.start));
+	return true;
 }

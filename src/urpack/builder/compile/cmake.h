@@ -2,11 +2,11 @@
 #pragma once
 
 #include "urpack/builder/compile/guard.h"
-#include "urpack/builder/compile/progress.h"
 #include "urpack/builder/source/mending.h"
-#include "urpack/builder/toolchain/prerequisites.h"
+#include "urpack/builder/toolchain/toolchain.h"
 
 struct cmake_job {
+	const char *name; /* of the package */
 	const struct backend *backend;
 	const char *source_tree;
 	struct guard_job guard;
@@ -19,18 +19,21 @@ struct cmake_job {
 	bool debug_symbols;
 	unsigned jobs;
 	const char *log;
-	struct progress *progress;
+	bool live_progress; /* on one line that is redrawn, else a line for each step */
 };
 
 /* CMake and make cannot be trusted with every character that a path may hold. */
 MUST_CHECK bool cmake_check_directory(const char *directory, struct error *err);
 
-/* All that decides the library's bytes, apart from the source and the two kits. */
+/* All that decides the library's bytes, apart from the source and the two SDKs. */
 struct names cmake_fingerprint(struct pool *pool, const struct cmake_job *job);
 
 /*
  * Builds in the empty directory `work`, and moves the stripped library, and "debug" where asked
- * for, to the new directory `output`. *unity says whether the fast recipe did it.
+ * for, to the new directory `output`. *unity says whether the unity build succeeded.
  */
 MUST_CHECK bool cmake_build(struct pool *pool, const struct cmake_job *job, const char *work,
 			    const char *output, bool *unity, struct error *err);
+
+/* Leaves the x86-64 library that we just linked with an RPATH of $ORIGIN, and no RUNPATH. */
+MUST_CHECK bool search_path_reset(const char *library, struct error *err);

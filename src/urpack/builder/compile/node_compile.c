@@ -1,4 +1,4 @@
-#include "urpack/builder/compile/node_compile.h"
+#include "urpack/builder/build.h"
 
 #include "lib/base/asset.h"
 #include "lib/base/digest.h"
@@ -8,8 +8,7 @@
 #include "lib/base/path.h"
 #include "lib/base/process.h"
 #include "lib/base/text.h"
-#include "urpack/builder/toolchain/pinned.h"
-#include "urpack/builder/toolchain/prerequisites.h"
+#include "urpack/builder/toolchain/toolchain.h"
 
 #define LIBRARY_SPEC "jansson=2.14.1"
 #define COMPILE_FLAGS                                                                              \

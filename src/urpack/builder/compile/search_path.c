@@ -1,4 +1,4 @@
-#include "urpack/builder/compile/search_path.h"
+#include "urpack/builder/compile/cmake.h"
 
 #include <elf.h>
 #include <string.h>

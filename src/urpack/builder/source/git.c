@@ -1,4 +1,5 @@
-#include "urpack/builder/source/git.h"
+/* A partial, sparse fetch: one commit's trees, and the files of the directories that we build. */
+#include "urpack/builder/source/source.h"
 
 #include <stdarg.h>
 #include <string.h>

@@ -1,4 +1,8 @@
-#include "urpack/builder/source/patching.h"
+/*
+ * The user's own patches. The patched source is a cache entry that also holds the patches, so a
+ * source package made from it carries them, and a rebuild from that knows what it has.
+ */
+#include "urpack/builder/source/source.h"
 
 #include <string.h>
 
@@ -10,7 +14,7 @@
 #include "lib/base/path.h"
 #include "lib/base/process.h"
 #include "lib/base/text.h"
-#include "urpack/builder/source/patch_text.h"
+#include "urpack/builder/source/source_tree.h"
 
 /* Each file there is NNN-NAME, with its place in the order first. */
 #define KEPT_IN "unified-runtime/urpack-patches"
@@ -19,6 +23,76 @@ enum {
 	PATCH_SIZE_LIMIT = 16 << 20,
 	PATCH_COUNT_LIMIT = 999
 };
+
+/* A unified diff of intel/llvm, or of unified-runtime alone, fitted to the trimmed tree. */
+struct patch_text {
+	const char *kept; /* the part for files that the tree can have */
+	const char *directory; /* below the tree: where that applies with -p1 */
+	struct names left_out; /* the other files, such as tests */
+};
+
+/* What git or `diff -r` writes for one file. A diff with no "diff" lines is a single section. */
+struct patch_section {
+	const char *text;
+	const char *path; /* without its first directory; NULL for a commit message */
+};
+
+struct patch_sections LIST_OF(struct patch_section);
+
+static const char *path_of(struct pool *pool, const char *text)
+{
+	const char *lines = text_format(pool, "\n%s", text);
+	const char *path = text_capture(pool, lines, "\n\\+\\+\\+ [^/\n]+/([^\t\n]+)");
+
+	/* A file that is deleted or only renamed has no such line. */
+	if (!path)
+		path = text_capture(pool, lines, "\n--- [^/\n]+/([^\t\n]+)");
+	return path ? path : text_capture(pool, text, "^diff --git [^/\n]+/([^ \n]+)");
+}
+
+static struct patch_sections split(struct pool *pool, const char *text)
+{
+	struct patch_sections sections = { 0 };
+
+	while (*text) {
+		const char *next = strstr(text, "\ndiff -");
+		size_t size = next ? (size_t)(next + 1 - text) : strlen(text);
+		const char *one = pool_copy(pool, text, size);
+
+		LIST_ADD(pool, sections, { one, path_of(pool, one) });
+		text += size;
+	}
+	return sections;
+}
+
+/* Fails when nothing is kept. */
+static bool fit_to_tree(struct pool *pool, struct bytes content, struct patch_text *text,
+			struct error *err)
+{
+	struct patch_sections sections = split(pool, content.data);
+	struct buffer kept = { .pool = pool };
+	const char *prefix = "unified-runtime/";
+
+	if (strlen(content.data) != content.size)
+		return fail(err, "give it as plain text, not compressed", "it is not text");
+	FOR_EACH(section, sections)
+		if (section->path && text_matches(section->path, "^(unified-runtime|xpti)/"))
+			prefix = "";
+	*text = (struct patch_text){ .directory = prefix };
+	FOR_EACH(section, sections) {
+		if (!section->path)
+			continue;
+		if (source_tree_keeps(text_format(pool, "%s%s", prefix, section->path)))
+			buffer_format(&kept, "%s", section->text);
+		else
+			names_add(pool, &text->left_out, section->path);
+	}
+	text->kept = buffer_text(&kept);
+	if (kept.size)
+		return true;
+	return fail(err, "make it with 'git diff' in intel/llvm or in its unified-runtime",
+		    "it changes no file that is built");
+}
 
 static bool read_patch(struct pool *pool, const char *path, const char *name, const char *pinned,
 		       struct applied_patch *patch, struct error *err)
@@ -80,7 +154,7 @@ static struct cache_request download_request(struct pool *pool, const struct pat
 	return request;
 }
 
-bool patching_is_at_hand(const struct cache *cache, const struct patch *patch)
+bool patching_is_local(const struct cache *cache, const struct patch *patch)
 {
 	AUTO_POOL struct pool pool = { 0 };
 
@@ -128,7 +202,7 @@ static bool apply_one(struct pool *pool, const struct cache_entry *entry,
 	struct process_result result;
 	struct patch_text text;
 
-	if (!patch_text_read(pool, patch->content, &text, err))
+	if (!fit_to_tree(pool, patch->content, &text, err))
 		return fail_in(err, "the patch %s", patch->name);
 	if (text.left_out.count)
 		log_step("the patch %s also changes what is not built, which is left out: %s",

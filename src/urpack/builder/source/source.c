@@ -8,7 +8,6 @@
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "lib/base/url.h"
-#include "urpack/builder/source/git.h"
 #include "urpack/builder/source/source_tree.h"
 
 static const char *revision_of(const struct release *release)
@@ -151,7 +150,7 @@ static struct cache_request release_request(struct pool *pool, const struct sour
 	return wanted;
 }
 
-bool source_is_at_hand(const struct cache *cache, const struct source_request *request)
+bool source_is_local(const struct cache *cache, const struct source_request *request)
 {
 	AUTO_POOL struct pool pool = { 0 };
 	struct cache_request wanted = release_request(&pool, request);

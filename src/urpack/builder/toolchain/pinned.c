@@ -1,4 +1,5 @@
-#include "urpack/builder/toolchain/pinned.h"
+/* Downloads what the manifest pins for a machine that lacks it: SDKs and the conda compiler. */
+#include "urpack/builder/toolchain/toolchain.h"
 
 #include "lib/archive/unpack.h"
 #include "lib/base/directory.h"
