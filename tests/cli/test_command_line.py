@@ -71,6 +71,7 @@ def test_list_is_the_compatibility_table():
     assert [version for version in rows if rows[version]["pinned"]] == [
         "2025.2",
         "2025.3",
+        "2026.0",
         "2026.1",
         "2026.2",
     ]

@@ -208,7 +208,7 @@ def test_a_new_address_keeps_the_pin():
     assert plan()["items"][0]["source"] == "file:///srv/llvm.tar.gz"
 
 
-@pytest.mark.parametrize("release", ["2025.2", "2025.3", "2026.1", "2026.2"])
+@pytest.mark.parametrize("release", ["2025.2", "2025.3", "2026.0", "2026.1", "2026.2"])
 def test_pinned_releases_need_no_permission(release):
     assert (
         plan("--oneapi", release)["items"][0]["commit"]

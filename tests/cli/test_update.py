@@ -190,12 +190,27 @@ def test_a_later_release_is_suggested_and_added_once_told(upstream):
 def test_a_known_release_that_is_not_built_yet_joins_the_items(upstream):
     commit = upstream.release("v7.0.3")
     manifest = json.loads(MANIFEST.read_text())
-    manifest["releases"]["2026.0"] = {"source": {"git": upstream.url}}
+    manifest["releases"]["2026.0"] = {"source": {"git": upstream.url, "tag": "v7.0.0"}}
     write_json(MANIFEST, manifest)
     assert urpack_json("update")["new_tags"][0]["oneapi_version"] == "2026.0"
     urpack("update", "--oneapi", "2026.0")
     assert written("2026.0") == {"source": {"git": upstream.url, "tag": "v7.0.3", "commit": commit}}
     assert json.loads(MANIFEST.read_text())["items"][1] == {**ITEM, "oneapi_version": "2026.0"}
+
+
+def test_two_releases_that_share_a_source_both_follow_it(upstream):
+    commit = upstream.release("v7.1.9")
+    assert urpack_json("update")["new_tags"][0]["oneapi_version"] == "2026.1"
+    versions = ["2026.0", "2026.1"]
+    manifest = {
+        "items": [{**ITEM, "oneapi_version": version} for version in versions],
+        "releases": {version: {"source": {"git": upstream.url}} for version in versions},
+    }
+    write_json(MANIFEST, manifest)
+    for version in versions:
+        assert urpack_json("update", "--oneapi", version, "--tag", "v7.1.9", "--dry-run")["changed"]
+    urpack("update")
+    assert [written(version)["source"]["commit"] for version in versions] == [commit, commit]
 
 
 def test_with_no_items_each_release_is_followed_and_a_server_is_asked_once(upstream):
@@ -285,7 +300,8 @@ def test_a_linked_file_keeps_its_link_mode_and_owner(upstream):
 def test_a_failed_write_or_an_edit_meanwhile_loses_nothing(upstream):
     need("prlimit")
     upstream.release("v0.1.1")
-    MANIFEST.write_text(MANIFEST.read_text() + " " * 20000)
+    roots = [f"/apps/oneapi/{number}" for number in range(1000)]
+    write_json(MANIFEST, {**json.loads(MANIFEST.read_text()), "package": {"oneapi_roots": roots}})
     before = MANIFEST.read_text()
     result = run("prlimit", "--fsize=10000", URPACK, "update", status=1)
     assert "cannot write" in result.stderr and MANIFEST.read_text() == before

@@ -17,7 +17,7 @@ static void the_built_in_manifest_is_in_its_clean_form(void **state)
 	struct error err;
 
 	(void)state;
-	assert_true(schema_clean(&pool, document, &clean, &err));
+	assert_true(schema_read(&pool, text_bytes(text), &clean, &err));
 	assert_true(json_equal(document, clean));
 }
 

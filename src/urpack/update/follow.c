@@ -44,14 +44,16 @@ static const struct release *model_release(const struct manifest *manifest, cons
 	return model;
 }
 
+/* The newest release with a tag of that series. An older one only borrows it, as 2026.0 does. */
 static const struct release *owner_of(const struct manifest *manifest, const char *series)
 {
 	AUTO_POOL struct pool pool = { 0 };
+	const struct release *owner = NULL;
 
 	FOR_EACH(release, manifest->releases)
 		if (series && text_equal(tag_series(&pool, release->tag), series))
-			return release;
-	return NULL;
+			owner = release;
+	return owner;
 }
 
 static void read_pair(const char *text, long *first, long *second)
@@ -84,9 +86,11 @@ static bool check_unclaimed(const struct manifest *manifest, const char *tag, co
 			    struct error *err)
 {
 	AUTO_POOL struct pool pool = { 0 };
-	const struct release *owner = owner_of(manifest, tag_series(&pool, tag));
+	const char *series = tag_series(&pool, tag);
+	const struct release *owner = owner_of(manifest, series);
+	const struct release *release = releases_find(manifest->releases, version);
 
-	if (!owner || text_equal(owner->version, version))
+	if (!owner || (release && text_equal(tag_series(&pool, release->tag), series)))
 		return true;
 	return fail(err, text_format(&pool, "use --oneapi %s, or another --tag", owner->version),
 		    "%s belongs to oneAPI %s, whose tag is %s", tag, owner->version, owner->tag);
