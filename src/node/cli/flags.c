@@ -22,6 +22,7 @@ static bool run(struct pool *pool, const struct arguments *args, enum exit_statu
 		.prefix = arguments_value(args, "prefix"),
 	};
 	struct flags flags;
+	const char *text;
 
 	(void)status;
 	FOR_EACH(backend, backends) {
@@ -32,13 +33,14 @@ static bool run(struct pool *pool, const struct arguments *args, enum exit_statu
 			LIST_ADD(pool, request.toolkits,
 				 { *backend, arguments_value(args, option) });
 	}
-	if (!form_find(arguments_value(args, "format"), &request.form, err) ||
-	    !flags_make(pool, &request, &flags, err))
+	if (!flags_find_format(arguments_value(args, "format"), &request.format, err) ||
+	    !flags_make(pool, &request, &flags, err) ||
+	    !flags_text(pool, request.format, &flags, &text, err))
 		return false;
 	if (arguments_has(args, "json"))
-		json_print(flags_json(&flags));
+		json_print(flags_json(&flags, text));
 	else
-		fputs(flags.text, stdout);
+		fputs(text, stdout);
 	return true;
 }
 

@@ -13,6 +13,19 @@ struct choice {
 
 struct choices LIST_OF(struct choice);
 
+/* From lists such as "sm_80,gfx90a,spir64". The choices come in the order of the backends. */
+MUST_CHECK bool choices_parse(struct pool *pool, struct names lists, struct choices *choices,
+			      struct error *err);
+
+/*
+ * This machine's GPUs, of the first backend that shows any. A processor's built-in GPU thus asks
+ * for no second toolkit.
+ */
+MUST_CHECK bool choices_detect(struct pool *pool, struct choices *choices, struct error *err);
+
+/* The architectures of all the choices. */
+struct names choices_archs(struct pool *pool, struct choices choices);
+
 /* "-fsycl-targets=nvidia_gpu_sm_90" for one GPU; NULL when icpx cannot compile for it. */
 const char *choice_flag_for(struct pool *pool, const struct backend *backend, const char *arch);
 
@@ -24,8 +37,7 @@ struct toolkits choice_toolkits(struct pool *pool, const char *system_root,
 MUST_CHECK bool choice_first_toolkit(const struct backend *backend, struct toolkits toolkits,
 				     const struct toolkit **toolkit, struct error *err);
 
-/* Takes the first toolkit that serves the driver and every architecture, of which there are some.
- */
+/* Takes the first toolkit that suits the driver and every architecture. It needs at least one. */
 MUST_CHECK bool choice_make(struct pool *pool, struct choice *choice, struct toolkits toolkits,
 			    struct error *err);
 

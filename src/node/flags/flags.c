@@ -5,7 +5,6 @@
 
 #include "lib/base/log.h"
 #include "lib/base/path.h"
-#include "node/flags/archs.h"
 #include "node/flags/icpx.h"
 #include "node/flags/store.h"
 
@@ -51,12 +50,12 @@ static bool find_compiler(struct pool *pool, const struct flags_request *request
 				    "name " ONEAPI_DEFAULT_ROOT
 				    ", a compiler/YYYY.N directory or a prefix",
 				    "no oneAPI compiler in %s", root);
-	} else if (request->form->asset) {
+	} else if (request->format->asset) {
 		*oneapi = oneapi_to_launch(pool, icpx);
 		if (!*oneapi)
 			return fail(err, "load oneAPI's compiler, or name it with --oneapi-root",
 				    "--format %s needs icpx, and none was found",
-				    request->form->name);
+				    request->format->name);
 	}
 	if (*oneapi)
 		icpx = icpx_of(pool, NULL, *oneapi);
@@ -136,7 +135,7 @@ static bool needs_directory(const struct flags_request *request, struct choices 
 	FOR_EACH(choice, choices)
 		if (choice->aim.wrapper_reason)
 			return true;
-	return request->form->asset != NULL;
+	return request->format->asset != NULL;
 }
 
 static bool make_directories(struct pool *pool, const struct flags_request *request,
@@ -155,12 +154,12 @@ static bool make_directories(struct pool *pool, const struct flags_request *requ
 
 	if (!store_is_plain_word(parent))
 		return fail(err, remedy, "a shell would split or expand the path '%s'", parent);
-	if (request->form->shared && strchr(parent, ':'))
+	if (request->format->is_module && strchr(parent, ':'))
 		return fail(err, remedy, "PATH cannot hold '%s', which has a colon", parent);
 	/* Whatever the admin's own umask, the users must be able to enter. */
 	if (request->prefix)
 		umask(umask(0) & 0022);
-	if (store_all(pool, request->form->asset ? oneapi : NULL, parent, flags, err))
+	if (store_all(pool, request->format->asset ? oneapi : NULL, parent, flags, err))
 		return true;
 	return fail(err,
 		    text_format(pool, "set %s to a directory where you can write and run programs",
@@ -176,14 +175,14 @@ bool flags_make(struct pool *pool, const struct flags_request *request, struct f
 	*flags = (struct flags){ 0 };
 	if (request->prefix && !*request->prefix)
 		return fail_usage(err, "name a directory", "--prefix is empty");
-	if (request->form->shared && !request->prefix)
+	if (request->format->is_module && !request->prefix)
 		return fail_usage(err,
 				  "add --prefix DIR, with a directory that every node has and "
 				  "every user can read, such as /apps/sycl-gpu",
 				  "a module needs a shared directory for its scripts");
 	if (request->arch_lists.count
-		    ? !archs_parse(pool, request->arch_lists, &flags->choices, err)
-		    : !archs_detect(pool, &flags->choices, err))
+		    ? !choices_parse(pool, request->arch_lists, &flags->choices, err)
+		    : !choices_detect(pool, &flags->choices, err))
 		return false;
 	if (!find_compiler(pool, request, flags->choices, &oneapi, err))
 		return false;
@@ -194,7 +193,7 @@ bool flags_make(struct pool *pool, const struct flags_request *request, struct f
 	if (needs_directory(request, flags->choices) &&
 	    !make_directories(pool, request, oneapi, flags, err))
 		return false;
-	if (request->form->shared)
+	if (request->format->is_module)
 		warn_of_closed_paths(pool, flags);
-	return form_fill(pool, request->form, flags->choices, &flags->launcher, &flags->text, err);
+	return true;
 }

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "lib/base/digest.h"
 #include "lib/base/directory.h"
 #include "lib/base/file.h"
 #include "lib/base/path.h"
@@ -70,11 +69,12 @@ static bool publish(struct pool *pool, const char *parent, const char *path,
 bool store_put(struct pool *pool, const struct wrapper *wrapper, const char *parent,
 	       const char **path, struct error *err)
 {
-	struct digest *digest = digest_begin(pool);
+	struct buffer content = { .pool = pool };
 
 	FOR_EACH(file, wrapper->files)
-		digest_add_field(digest, file->link ? file->link : file->script);
+		buffer_format(&content, "%s\n%s\n", file->name, file->link ?: file->script);
 	*path = path_join(pool, parent,
-			  text_format(pool, "%s-%.12s", wrapper->name, digest_end(pool, digest)));
+			  text_format(pool, "%s-%s", wrapper->name,
+				      text_checksum(pool, buffer_text(&content))));
 	return is_whole(pool, *path, wrapper) || publish(pool, parent, *path, wrapper, err);
 }

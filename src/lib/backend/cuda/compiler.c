@@ -7,11 +7,151 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/backend/cuda/compiler_wrapper.h"
-#include "lib/backend/cuda/toolkit.h"
+#include "lib/backend/cuda/toolkit_search.h"
+#include "lib/base/asset.h"
+#include "lib/base/path.h"
 #include "lib/base/process.h"
+#include "lib/base/template.h"
 #include "lib/base/text.h"
+#include "lib/host/sysroot.h"
 #include "lib/model/cuda_calls.h"
+
+/* A toolkit's `parts`. Each but `include` is NULL where it is missing. */
+struct cuda_parts {
+	const char *include;
+	const char *ptxas;
+	const char *fatbinary;
+	const char *nvlink;
+	const char *libdevice; /* the directory of libdevice.10.bc */
+};
+
+static const char *find_part(struct pool *pool, const char *system_root, const char *top,
+			     const char *name)
+{
+	const char *path = path_join(pool, top, name);
+
+	return sysroot_is_file(system_root, path) ? path : NULL;
+}
+
+static const char *find_libdevice(struct pool *pool, const char *system_root, const char *top)
+{
+	const char *file = find_part(pool, system_root, top, "nvvm/libdevice/libdevice.10.bc");
+
+	if (!file) /* Debian's place */
+		file = find_part(pool, system_root, top,
+				 "lib/nvidia-cuda-toolkit/libdevice/libdevice.10.bc");
+	return file ? path_parent(pool, file) : NULL;
+}
+
+static struct toolkit toolkit_of(struct pool *pool, const char *system_root,
+				 const struct cuda *cuda)
+{
+	const char *top = sysroot_inside(system_root, cuda->root);
+	struct cuda_parts *parts = pool_alloc(pool, sizeof(*parts));
+	struct names lacks = { 0 };
+
+	*parts = (struct cuda_parts){
+		.include = sysroot_inside(system_root, cuda->include),
+		.ptxas = find_part(pool, system_root, top, "bin/ptxas"),
+		.fatbinary = find_part(pool, system_root, top, "bin/fatbinary"),
+		.nvlink = find_part(pool, system_root, top, "bin/nvlink"),
+		.libdevice = find_libdevice(pool, system_root, top),
+	};
+	if (!parts->ptxas)
+		names_add(pool, &lacks, "ptxas");
+	if (!parts->fatbinary)
+		names_add(pool, &lacks, "fatbinary");
+	if (!parts->libdevice)
+		names_add(pool, &lacks, "libdevice");
+	return (struct toolkit){
+		.root = top,
+		.version = cuda->version,
+		.title = text_format(pool, "CUDA %s", cuda->version),
+		.lacks = lacks.count ? names_join(pool, lacks, ", ") : NULL,
+		.parts = parts,
+	};
+}
+
+static struct toolkits toolkits_at(struct pool *pool, const char *system_root, struct names roots)
+{
+	struct toolkits found = { 0 };
+
+	FOR_EACH(root, roots) {
+		struct error none;
+		struct cuda cuda;
+
+		if (sysroot_inside(system_root, *root) && cuda_probe(pool, *root, &cuda, &none))
+			LIST_ADD(pool, found, toolkit_of(pool, system_root, &cuda));
+	}
+	return found;
+}
+
+static struct toolkits find_toolkits(struct pool *pool, const char *system_root)
+{
+	return toolkits_at(pool, system_root, cuda_roots(pool, system_root));
+}
+
+static bool read_toolkits(struct pool *pool, const char *path, struct toolkits *toolkits,
+			  struct error *err)
+{
+	struct cuda cuda;
+
+	*toolkits = toolkits_at(pool, NULL, cuda_roots_in(pool, path));
+	/* With none, probing the path itself gives the reason. */
+	return toolkits->count || cuda_probe(pool, path, &cuda, err);
+}
+
+/* What icpx compiles for when a project names the triple and no architecture. */
+#define DEFAULT_ARCH "sm_50"
+
+static const char *reason_for(struct pool *pool, const struct toolkit *toolkit,
+			      struct names further)
+{
+	if (version_compare(toolkit->version, "13") >= 0)
+		return "CUDA 13's fatbinary does not take icpx's options";
+	if (further.count)
+		return "icpx does not put code for each of these GPUs into one image";
+	if (!path_find(pool, toolkit->root, "include/cuda.h", NULL) ||
+	    !path_find(pool, toolkit->root, "nvvm/libdevice/libdevice.10.bc", NULL))
+		return "the toolkit is not laid out as icpx expects";
+	return NULL;
+}
+
+/*
+ * Fills in the directory that --cuda-path names where it cannot name the toolkit. `further` are the
+ * architectures that get machine code beside the target, and `known` those that the toolkit has.
+ */
+static bool plan_wrapper(struct pool *pool, struct names further, struct names known,
+			 struct aim *aim, struct error *err)
+{
+	const struct cuda_parts *parts = aim->toolkit.parts;
+	const char *dropped = names_has(known, DEFAULT_ARCH) ? "" : DEFAULT_ARCH;
+	const struct template_value values[] = {
+		{ "PTXAS", parts->ptxas, NULL },
+		{ "FATBINARY", parts->fatbinary, NULL },
+		{ "TARGET", aim->targets.items[0], NULL },
+		{ "FURTHER_ARCHS", names_join(pool, further, " "), NULL },
+		{ "DROPPED_DEFAULT", dropped, NULL },
+		{ 0 },
+	};
+	struct wrapper *wrapper = &aim->wrapper;
+	const char *ptxas, *fatbinary;
+
+	if (!template_fill(pool, asset_text("src/lib/backend/cuda/compiler_ptxas.sh"), escape_shell,
+			   values, &ptxas, err) ||
+	    !template_fill(pool, asset_text("src/lib/backend/cuda/compiler_fatbinary.sh"),
+			   escape_shell, values, &fatbinary, err))
+		return false;
+	aim->wrapper_reason = reason_for(pool, &aim->toolkit, further);
+	wrapper->name = text_format(pool, "cuda-%s", aim->toolkit.version);
+	LIST_ADD(pool, wrapper->files, { "bin/fatbinary", NULL, fatbinary });
+	LIST_ADD(pool, wrapper->files, { "bin/ptxas", NULL, ptxas });
+	LIST_ADD(pool, wrapper->files, { "include", parts->include, NULL });
+	LIST_ADD(pool, wrapper->files, { "nvvm/libdevice", parts->libdevice, NULL });
+	if (parts->nvlink)
+		LIST_ADD(pool, wrapper->files, { "bin/nvlink", parts->nvlink, NULL });
+	return true;
+}
 
 /* What -fsycl-targets=nvidia_gpu_ARCH takes in oneAPI 2025.3, oldest first. */
 static const char *const targets[] = { "sm_50", "sm_52", "sm_53", "sm_60", "sm_61",
@@ -140,7 +280,7 @@ static bool aim_at(struct pool *pool, struct names archs, const char *api_versio
 		aim->caveat = text_format(
 			pool, "%s does not know %s, so the driver will compile for it at run time",
 			toolkit->title, names_join(pool, aim->just_in_time, ", "));
-	return cuda_plan_wrapper(pool, further, known, aim, err);
+	return plan_wrapper(pool, further, known, aim, err);
 }
 
 const struct backend_compiler cuda_compiler = {
@@ -158,7 +298,7 @@ const struct backend_compiler cuda_compiler = {
 	.toolkit_remedy = "install NVIDIA's CUDA toolkit with its compiler, or set CUDA_HOME to a "
 			  "whole toolkit",
 	.path_flag = "--cuda-path=",
-	.find_toolkits = cuda_find_toolkits,
-	.read_toolkits = cuda_read_toolkits,
+	.find_toolkits = find_toolkits,
+	.read_toolkits = read_toolkits,
 	.aim = aim_at,
 };

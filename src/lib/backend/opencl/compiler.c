@@ -1,5 +1,4 @@
-/* SPIR-V is compiled on by whichever OpenCL or Level Zero driver runs it, so it needs no toolkit.
- */
+/* The OpenCL or Level Zero driver compiles SPIR-V at run time, so it needs no toolkit. */
 #include "lib/backend/compiler.h"
 
 #include "lib/base/text.h"

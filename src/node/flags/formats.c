@@ -1,0 +1,118 @@
+/* Writes the flags in the format that was asked for: words, a toolchain file, a module, or JSON. */
+#include "node/flags/flags.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "lib/base/asset.h"
+#include "lib/base/path.h"
+
+/* One quoted argument. */
+static bool escape_cmake(struct buffer *out, const char *value)
+{
+	buffer_format(out, "\"");
+	for (; *value; value++)
+		buffer_format(out, "%s%c", strchr("\\\"$@", *value) ? "\\" : "", *value);
+	buffer_format(out, "\"");
+	return true;
+}
+
+static const struct flags_format formats[] = {
+	{ "shell", NULL, NULL, false },
+	{ "cmake", "src/node/flags/toolchain.cmake", escape_cmake, false },
+	{ "lua", "src/node/flags/compiler_module.lua", escape_lua, true },
+	{ "tcl", "src/node/flags/compiler_module.tcl", escape_tcl, true },
+};
+
+bool flags_find_format(const char *name, const struct flags_format **format, struct error *err)
+{
+	AUTO_POOL struct pool pool = { 0 };
+	struct names known = { 0 };
+
+	for (*format = formats; *format < formats + COUNT(formats); ++*format) {
+		if (!name || strcasecmp((*format)->name, name) == 0)
+			return true;
+		names_add(&pool, &known, (*format)->name);
+	}
+	return fail_usage(err, names_advice(&pool, known, name), "--format cannot be '%s'", name);
+}
+
+/* "SYCL for sm_80, gfx90a, with CUDA 13.1 and ROCm 6.4" */
+static const char *summarise(struct pool *pool, struct choices choices)
+{
+	struct names titles = { 0 };
+
+	FOR_EACH(choice, choices)
+		if (choice->aim.toolkit.title)
+			names_add(pool, &titles, choice->aim.toolkit.title);
+	return text_format(pool, "SYCL for %s%s%s",
+			   names_join(pool, choices_archs(pool, choices), ", "),
+			   titles.count ? ", with " : "", names_join(pool, titles, " and "));
+}
+
+bool flags_text(struct pool *pool, const struct flags_format *format, const struct flags *flags,
+		const char **text, struct error *err)
+{
+	const struct launcher *launcher = &flags->launcher;
+	struct choices choices = flags->choices;
+
+	if (!format->asset) {
+		*text = text_format(pool, "%s\n",
+				    names_join(pool, choices_flags(pool, choices), " "));
+		return true;
+	}
+
+	const char *summary = summarise(pool, choices);
+	const struct template_value values[] = {
+		{ "SUMMARY", summary, NULL },
+		{ "COMMENT", summary, escape_line },
+		{ "LAUNCHER", launcher->program, NULL },
+		{ "LAUNCHER_DIRECTORY", path_parent(pool, launcher->program), NULL },
+		{ "CMAKE_DIRECTORY", launcher->cmake_directory, NULL },
+		{ "LIBRARY_PATH", names_join(pool, launcher->library_path, ":"), NULL },
+		{ 0 },
+	};
+
+	return template_fill(pool, asset_text(format->asset), format->escape, values, text, err);
+}
+
+static json_t *toolkit_json(const struct toolkit *toolkit)
+{
+	if (!toolkit->root)
+		return json_null();
+	return json_pack("{so so}", "root", json_text(toolkit->root), "version",
+			 json_text(toolkit->version));
+}
+
+static json_t *choice_json(const struct choice *choice)
+{
+	const struct aim *aim = &choice->aim;
+
+	return json_pack("{ss so so so so so so}", "name", choice->backend->name, "archs",
+			 json_names(choice->archs), "targets", json_names(aim->targets),
+			 "just_in_time", json_names(aim->just_in_time), "toolkit",
+			 toolkit_json(&aim->toolkit), "path", json_text(aim->path),
+			 "wrapper_reason", json_text(aim->wrapper_reason));
+}
+
+json_t *flags_json(const struct flags *flags, const char *text)
+{
+	AUTO_POOL struct pool pool = { 0 };
+	json_t *each = json_array();
+	/* Five keys at the top are older than "backends", and speak of the default backend. */
+	struct aim aim = { 0 };
+
+	FOR_EACH(choice, flags->choices) {
+		json_array_append_new(each, choice_json(choice));
+		if (choice->backend == default_backend)
+			aim = choice->aim;
+	}
+	return json_pack("{so so so so so so so so so so}", "flags",
+			 json_names(choices_flags(&pool, flags->choices)), "archs",
+			 json_names(choices_archs(&pool, flags->choices)), "target",
+			 json_text(aim.targets.count ? aim.targets.items[0] : NULL), "just_in_time",
+			 json_names(aim.just_in_time), "toolkit", toolkit_json(&aim.toolkit),
+			 "cuda_path", json_text(aim.path), "wrapper_reason",
+			 json_text(aim.wrapper_reason), "backends", each, "launcher",
+			 json_text(flags->launcher.program), "text", json_text(text));
+}
