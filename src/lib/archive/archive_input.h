@@ -6,7 +6,7 @@
 
 #include "lib/base/pool.h"
 
-/* It undoes gzip, xz, bzip2 and zstd; the caller adds the formats. It goes with the pool. */
+/* It undoes gzip, xz, bzip2 and zstd; the caller adds the formats. The pool frees it. */
 struct archive *archive_input_new(struct pool *pool);
 
 /* ARCHIVE_OK, ARCHIVE_EOF or a failure; never a warning. */

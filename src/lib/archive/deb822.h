@@ -11,11 +11,11 @@ struct deb822_field {
 
 struct deb822_fields LIST_OF(struct deb822_field);
 
-/* Reads exactly one paragraph, which may come from anybody. */
+/* Reads exactly one paragraph, which may be untrusted. */
 MUST_CHECK bool deb822_parse(struct pool *pool, const char *text, struct deb822_fields *fields,
 			     struct error *err);
 
-/* A field's value, trimmed or as it stands; NULL when there is none. Names are blind to case. */
+/* A field's value, trimmed or as it stands; NULL when there is none. Names are case-insensitive. */
 const char *deb822_value(struct pool *pool, struct deb822_fields fields, const char *name);
 const char *deb822_raw_value(struct deb822_fields fields, const char *name);
 

@@ -1,4 +1,4 @@
-/* The container of a binary deb: an ar archive of its control files and its data. */
+/* The file format of a binary deb: an ar archive of its control files and its data. */
 #pragma once
 
 #include "lib/archive/bundle.h"

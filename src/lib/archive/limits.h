@@ -1,4 +1,4 @@
-/* What reading a package that may come from anybody is allowed to cost. */
+/* Limits on reading an untrusted package. */
 #pragma once
 
 enum {

@@ -1,4 +1,4 @@
-/* The container that binary and source rpms share: lead, signature, header and payload. */
+/* The file format that binary and source rpms share: lead, signature, header and payload. */
 #pragma once
 
 #include <stdint.h>
@@ -37,7 +37,7 @@ struct rpm_file {
 	struct rpm_relations provisions; /* its own name is added */
 };
 
-/* With an empty header, which goes with the pool. */
+/* With an empty header, which the pool frees. */
 struct rpm_file rpm_file_begin(struct pool *pool);
 
 void rpm_put_text(struct rpm_file *file, rpmTagVal tag, const char *text);

@@ -1,4 +1,4 @@
-/* How the parts of an .rpm file lie, for both the writer and the reader. */
+/* The layout of an .rpm file, for both the writer and the reader. */
 #pragma once
 
 #include <rpm/header.h>
@@ -27,7 +27,7 @@ struct bytes rpm_frame_join(struct pool *pool, const struct rpm_frame *frame);
 /* `title` is NAME-VERSION-RELEASE. */
 struct bytes rpm_frame_lead(struct pool *pool, const char *title, bool is_source);
 
-/* Takes over the reference, which goes with the pool. NULL passes through. */
+/* Takes over the reference, which the pool frees. NULL passes through. */
 Header rpm_header_keep(struct pool *pool, Header header);
 
 /* Loads a part that rpm_frame_split() gave. NULL when librpm refuses it. */

@@ -1,4 +1,4 @@
-/* Takes some of the files out of a tar, zip or .deb archive that may come from anybody. */
+/* Takes some of the files out of a tar, zip or .deb archive that may be untrusted. */
 #pragma once
 
 #include "lib/base/error.h"
@@ -12,7 +12,7 @@ enum {
 };
 
 /*
- * Gives the relative path under which an entry is kept, or NULL to pass it by. `name` is relative
+ * Gives the relative path under which an entry is kept, or NULL to skip it. `name` is relative
  * and has no "." or ".." in it. The pool lasts for this one entry.
  */
 typedef const char *unpack_chooser(struct pool *pool, const char *name, void *data);

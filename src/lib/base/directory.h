@@ -13,7 +13,7 @@ MUST_CHECK bool directory_create(const char *path, struct error *err);
 MUST_CHECK bool directory_private(struct pool *pool, const char *purpose, const char **path,
 				  struct error *err);
 
-/* The same, but it is removed when the pool goes. */
+/* The same, but it is removed when the pool is released. */
 MUST_CHECK bool directory_temporary(struct pool *pool, const char *purpose, const char **path,
 				    struct error *err);
 
@@ -36,7 +36,7 @@ struct directory_entry {
 /* The entry's strings hold until it returns. */
 typedef bool directory_visitor(const struct directory_entry *entry, void *data, struct error *err);
 
-/* Visits all below `top` in sorted order, a directory before its contents; ".git" is passed by. */
+/* Visits all below `top` in sorted order, a directory before its contents; ".git" is skipped. */
 MUST_CHECK bool directory_walk(const char *top, directory_visitor *visit, void *data,
 			       struct error *err);
 

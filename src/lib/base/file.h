@@ -13,7 +13,7 @@ MUST_CHECK bool file_read(struct pool *pool, const char *path, size_t limit, str
 /* For probes: the text of a regular file of up to 16 MiB, or NULL. */
 const char *file_text(struct pool *pool, const char *path);
 
-/* Maps a regular file until the pool goes. For a look at a large file; no NUL follows. */
+/* Maps a regular file until the pool is released. For a look at a large file; no NUL follows. */
 MUST_CHECK bool file_map(struct pool *pool, const char *path, struct bytes *content,
 			 struct error *err);
 

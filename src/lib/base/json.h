@@ -5,7 +5,7 @@
 
 #include "lib/base/names.h"
 
-/* Takes over the reference, which goes with the pool. NULL passes through. */
+/* Takes over the reference, which the pool frees. NULL passes through. */
 json_t *json_keep(struct pool *pool, json_t *value);
 
 /* A new reference: null for NULL; bytes that are not UTF-8, as a path may hold, become '?'. */

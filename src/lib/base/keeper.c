@@ -57,7 +57,7 @@ static _Noreturn void become_program(const struct keeper_job *job)
 	_exit(127);
 }
 
-/* Orphans come to us, also those in groups of their own, as ninja's compilers are. */
+/* Reaps orphans too, even those in a process group of their own, like ninja's compilers. */
 static void signal_descendants(pid_t group, int number)
 {
 	int fd = open("/proc/thread-self/children", O_RDONLY);
@@ -84,7 +84,7 @@ static bool has_children(void)
 	return ended == 0;
 }
 
-/* Asks first, so that compilers remove their temporary files. */
+/* Sends SIGTERM first, so that compilers remove their temporary files. */
 static void end_descendants(pid_t group)
 {
 	for (int waited = 0; has_children() && waited < 2 * GRACE_MS; waited += STEP_MS) {
@@ -106,7 +106,8 @@ void keeper_main(const struct keeper_job *job)
 	sigset_t blocked, waiting;
 	int status = SIGKILL;
 
-	/* Out of urpack's group, so that Ctrl-C does not stop us before we have cleaned up. */
+	/* Leaves urpack's process group, so that Ctrl-C does not stop us before we have cleaned up.
+	 */
 	setsid();
 	sigfillset(&blocked);
 	sigprocmask(SIG_SETMASK, &blocked, NULL);

@@ -104,7 +104,7 @@ static size_t smaller(size_t one, size_t other)
 	return one < other ? one : other;
 }
 
-/* Levenshtein distance, blind to case; `word` has at most LONGEST_WORD bytes. */
+/* Case-insensitive Levenshtein distance; `word` has at most LONGEST_WORD bytes. */
 static size_t distance(const char *name, const char *word)
 {
 	size_t size = strlen(word), row[LONGEST_WORD + 1];

@@ -1,6 +1,6 @@
 /*
- * Memory with one owner. Whatever a function returns lives in the pool it was given, and goes when
- * that pool is released. A pool belongs to one thread. Running out of memory aborts.
+ * Memory with one owner. Whatever a function returns lives in the pool it was given, and is freed
+ * when that pool is released. A pool belongs to one thread. Running out of memory aborts.
  */
 #pragma once
 
@@ -10,7 +10,7 @@ struct pool {
 	struct pool_block *blocks;
 };
 
-/* A run of bytes that somebody else owns. */
+/* Borrowed bytes. */
 struct bytes {
 	const void *data;
 	size_t size;

@@ -13,8 +13,7 @@ static void print_help(const struct command_table *commands, FILE *stream)
 {
 	fprintf(stream, "usage: %s COMMAND [OPTION]...\n\n%s\n\n", program_name, commands->purpose);
 	FOR_EACH(command, *commands)
-		if (*command)
-			fprintf(stream, "  %-8s %s\n", (*command)->name, (*command)->summary);
+		fprintf(stream, "  %-8s %s\n", (*command)->name, (*command)->summary);
 	fprintf(stream,
 		"\n'%s COMMAND --help' lists its options; '%s --version' prints the version.\n",
 		program_name, program_name);
@@ -28,8 +27,6 @@ static bool run_command(struct pool *pool, const struct command_table *commands,
 	FOR_EACH(row, *commands) {
 		const struct command *command = *row;
 
-		if (!command)
-			continue;
 		names_add(pool, &known, command->name);
 		if (!text_equal(command->name, words[0]))
 			continue;

@@ -5,7 +5,7 @@
 
 struct command_table {
 	const char *purpose; /* one sentence, for --help */
-	const struct command *const *items; /* a NULL among them is passed by */
+	const struct command *const *items;
 	size_t count;
 };
 

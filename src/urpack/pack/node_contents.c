@@ -88,7 +88,7 @@ bool contents_of_node_program(struct pool *pool, const struct package *package,
 		return false;
 	add_files(pool, package->options.node_program, "usr/", mode, members);
 	members_add_directory(pool, members, "usr/" HOME);
-	/* Their owner, bash-completion, need not be installed. */
+	/* The bash-completion package owns these directories, but it need not be installed. */
 	members_add_directory(pool, members, "usr/share/bash-completion");
 	members_add_directory(pool, members, "usr/share/bash-completion/completions");
 	members_add_file(pool, members, "usr/share/man/man1/" NODE_PROGRAM ".1.gz", 0644, page);

@@ -35,7 +35,7 @@ static bool is_of_this_urpack(const struct entry *entry)
 	       text_starts(entry->version, URPACK_VERSION "+");
 }
 
-/* One that runs on older systems must stay the newest, or their upgrades would fail. */
+/* A build that runs on older systems must keep the highest version, or they could not upgrade. */
 static bool serves_older_systems(struct pool *pool, const struct entry *entry,
 				 const struct release_record *ours)
 {
@@ -120,7 +120,7 @@ bool node_package_describe(struct pool *pool, const struct package *adapter,
 	return true;
 }
 
-/* Left side by side, they would make 'dnf install dist/oneapi-ur-0*' ask for two versions. */
+/* Two builds side by side would make 'dnf install dist/oneapi-ur-0*' ask for two versions. */
 bool node_package_remove_other_builds(struct pool *pool, const char *path, struct error *err)
 {
 	const char *name = path_name(path);

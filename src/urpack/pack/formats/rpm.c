@@ -66,7 +66,7 @@ static void put_scripts(struct rpm_file *file, const struct scripts *scripts)
 	put_trigger(file, scripts, 0, RPMSENSE_TRIGGERIN);
 	put_trigger(file, scripts, 1, RPMSENSE_TRIGGERPOSTUN);
 	put_transaction_trigger(file, scripts);
-	/* Those of the hooks also order the transaction that fills an empty image root. */
+	/* The hooks' requirements also order the transaction that fills an empty image root. */
 	for (size_t i = 0; i < COUNT(tools); i++) {
 		uint32_t role = text_equal(tools[i], SHELL) ? RPMSENSE_INTERP : 0;
 

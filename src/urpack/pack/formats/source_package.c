@@ -106,7 +106,7 @@ struct sdk_packages source_build_requires(struct pool *pool, const struct packag
 	require(pool, &required, "urpack");
 	require(pool, &required, "cmake");
 	require(pool, &required, "python3");
-	/* Debian takes these for granted, and only the spec unpacks with cpio. */
+	/* Debian's build-essential has these, and only the spec unpacks with cpio. */
 	names_add_all(pool, &required.rpm, "gcc-c++", "make", "binutils", "cpio", NULL);
 	require(pool, &required,
 		text_format(pool, "intel-oneapi-compiler-dpcpp-cpp-runtime-%s",

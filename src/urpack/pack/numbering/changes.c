@@ -75,7 +75,7 @@ static json_t *facts_of(struct pool *pool, const struct artifact *artifact)
 	return facts;
 }
 
-static void tell_facts(struct pool *pool, json_t *before, struct release_record *record)
+static void list_changed_facts(struct pool *pool, json_t *before, struct release_record *record)
 {
 	const char *subject;
 	json_t *sentence;
@@ -88,9 +88,9 @@ static void tell_facts(struct pool *pool, json_t *before, struct release_record 
 			names_add(pool, &record->changes, text_format(pool, "Drop %s.", subject));
 }
 
-/* Gives the date of the newest that was not told before, or 0. Older ones keep theirs in front. */
-static time_t tell_notes(struct pool *pool, struct changelog changelog, struct names told,
-			 struct release_record *record)
+/* Adds the notes that no earlier release listed. Returns the newest one's date, or 0. */
+static time_t list_new_notes(struct pool *pool, struct changelog changelog, struct names told,
+			     struct release_record *record)
 {
 	time_t newest = 0;
 
@@ -118,7 +118,7 @@ static const char *unexplained_change(const struct release_record *previous,
 	return "Publish the same adapter under a new release number.";
 }
 
-/* The clock is the last resort: only for a change since the site's release that nothing dates. */
+/* The clock is used only for a change since the site's last release that has no other date. */
 static time_t date_without_note(const struct release_record *previous, const time_t *epoch)
 {
 	if (epoch)
@@ -136,10 +136,10 @@ void changes_describe(struct pool *pool, const struct artifact *artifact,
 		      struct release_record *record)
 {
 	struct names told = previous ? previous->notes : (struct names){ 0 };
-	time_t noted = tell_notes(pool, artifact->item.changelog, told, record);
+	time_t noted = list_new_notes(pool, artifact->item.changelog, told, record);
 
 	record->facts = facts_of(pool, artifact);
-	tell_facts(pool, previous ? previous->facts : NULL, record);
+	list_changed_facts(pool, previous ? previous->facts : NULL, record);
 	if (previous && !record->changes.count)
 		names_add(pool, &record->changes, unexplained_change(previous, record));
 	record->date = noted ? noted : date_without_note(previous, epoch);

@@ -20,7 +20,7 @@ struct release_record {
 	time_t date; /* of its changelog entry */
 	struct names changes; /* the lines of that entry */
 	struct names notes; /* the manifest's changelog so far, each as "YYYY-MM-DD: text" */
-	json_t *facts; /* a subject, such as "the source" -> the sentence that tells of it */
+	json_t *facts; /* a subject, such as "the source" -> its changelog line */
 };
 
 struct release_records LIST_OF(struct release_record);
