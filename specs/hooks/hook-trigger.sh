@@ -3,13 +3,13 @@
 # packages, and most of them can wait for the end of the transaction.
 urgent=''
 while read -r name; do
-	case $name in */libur_* | /etc/*) urgent=1 ;; esac
+	case $name in */libur_* | */libsycl.so* | /etc/*) urgent=1 ;; esac
 done
 @COMMAND@
 # zypper starts rpm once for each package, and has it leave out the triggers of a transaction's end.
 if [ -n "${ZYPP_IS_RUNNING-}" ]; then
 	run_command sync --quiet
-	run_command announce
+	[ -z "$urgent" ] || run_command announce
 elif [ -n "$urgent" ]; then
 	run_command sync --quiet
 fi

@@ -2,9 +2,10 @@
 set -e
 
 @COMMAND@
-# Whatever else dpkg asks for (configure, abort-*), the answer is the same.
+# rpm runs this as its post script, with a number, and announces in a trigger. Whatever else dpkg
+# asks for (configure, abort-*), the answer is a sync.
 case $1 in
 triggered) run_command sync --quiet ;;
 *) run_command sync ;;
 esac
-run_command announce
+case $1 in [0-9]*) ;; *) run_command announce ;; esac

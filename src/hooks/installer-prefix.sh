@@ -97,8 +97,8 @@ remove_prefix_files() {
 uninstall_prefix() {
 	placer='' reason='' view='' workspace=''
 	resolve '' "$prefix/lib"
-	! is_barred "$resolved" || die "cannot enter $barrier; run this as a user who can"
-	if has_traces "$prefix/lib"; then
+	! is_inaccessible "$resolved" || die "cannot enter $inaccessible; run this as a user who can"
+	if has_our_files "$prefix/lib"; then
 		enter_prefix
 		[ -n "$DRY_RUN" ] || open_workspace
 		plan_removal

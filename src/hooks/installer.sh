@@ -131,19 +131,16 @@ extract() {
 # No hook takes the installer's adapter out when the runtime beside it is replaced.
 withdraw_stale() {
 	FORCE=''
-	look plan_removal
+	plan_without_lock plan_removal
 	[ "$plan" = withdraw ] || return 0
-	carry_out plan_removal
-	case $plan$DRY_RUN in
-	withdraw) say "removed from $libdir, whose runtime has changed" ;;
-	withdraw?*) say "would remove from $libdir, whose runtime has changed" ;;
-	esac
+	apply_plan plan_removal
+	[ "$plan" != withdraw ] || report_withdrawal ", whose runtime has changed"
 }
 
 libdir_takes_adapter() {
 	if libdir_fits; then
 		# With a prefix, this libdir gets no second visit.
-		[ -z "$prefix" ] || voice_doubt
+		[ -z "$prefix" ] || report_doubt
 		return 0
 	fi
 	if [ "$runtime" = misfit ] && [ -z "$prefix" ]; then
@@ -175,15 +172,15 @@ install() {
 	all_went_well
 }
 
-libdir_has_installer_traces() {
-	look plan_removal
+libdir_has_installers_files() {
+	plan_without_lock plan_removal
 	[ "$plan" = withdraw ] || exit "$NOTHING_HERE"
 }
 
 uninstall() {
 	if [ -n "$prefix" ]; then
 		uninstall_prefix
-	elif [ -z "$roots" ] && first_libdir libdir_has_installer_traces "$(usual_roots)"; then
+	elif [ -z "$roots" ] && first_libdir libdir_has_installers_files "$(usual_roots)"; then
 		remove_from "$found_root"
 	else
 		remove_from "${roots:-$(usual_roots)}"

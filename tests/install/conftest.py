@@ -3,8 +3,9 @@ from functools import cache
 
 import pytest
 
-from support import conda_prefix, libraries
+from support import conda_prefix
 from support.placement import FILE, LIB, Machine, Packed, mock_adapter
+from support.roots import mock_runtime
 
 
 @pytest.fixture(scope="session")
@@ -55,11 +56,11 @@ def packed_opencl(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def add_runtime(tmp_path_factory):
-    """add_runtime(directory, ...) puts a mock loader there; the options are libraries.loader()'s."""
+    """add_runtime(directory, ...) puts a mock runtime there; the options are mock_runtime()'s."""
 
     @cache
     def compiled(**options):
-        return libraries.loader(tmp_path_factory.mktemp("loader"), **options).parent
+        return mock_runtime(tmp_path_factory.mktemp("runtime"), **options)
 
     def add(directory, **options):
         directory.mkdir(parents=True, exist_ok=True)

@@ -146,7 +146,7 @@ def test_sync_repairs(machine, packed, lost):
 
 @pytest.mark.parametrize("home", [f"{ONEAPI}/umf/1.0/lib", LIB, "usr/lib64"])
 def test_status_says_when_umf_is_gone(machine, home):
-    (machine / LIB / "libsycl.so.8").touch()
+    (machine / LIB / "libumf.so.1").unlink()
     (machine / home).mkdir(parents=True, exist_ok=True)
     (machine / home / "libumf.so.1").touch()
     machine.run("sync")
@@ -178,6 +178,40 @@ def test_missing_payload_takes_the_adapter_out(machine):
     shutil.rmtree(machine / "usr/lib" / NAME)
     assert "is missing" in machine.run("sync", status=1).stderr
     assert not ours_in(machine / LIB)
+
+
+DAMAGE = {
+    "emptied": lambda content: b"",
+    "cut in its header": lambda content: content[:100],
+    "cut": lambda content: content[:-3000],
+    "zeroed": lambda content: bytes(len(content)),
+    "one byte": lambda content: content[:5000] + bytes([content[5000] ^ 1]) + content[5001:],
+}
+
+
+def test_a_damaged_copy_of_ours_is_replaced_or_removed(machine, packed):
+    before = snapshot(machine / LIB)
+    machine.run("sync")
+    current = packed()
+    steps = [packed(), packed(), packed(2), packed(3, name=f"{SONAME}.13.0"), None]
+    for damage, step in zip(DAMAGE.values(), steps):
+        (machine / LIB / current.library.name).write_bytes(damage(current.content))
+        if current := step:
+            machine.unpack(step)
+            assert "corrupt" in machine.run("status", status=1).stderr
+            assert machine.run("sync").stderr == ""
+            assert_placed(machine / LIB, step)
+    assert "removed from" in machine.run("remove").stdout
+    assert snapshot(machine / LIB) == before
+
+
+@pytest.mark.parametrize("action, status", [("sync", 1), ("remove", 0)])
+def test_another_build_written_over_ours_is_left_and_said_to_be(machine, packed, action, status):
+    machine.run("sync")
+    (machine / LIB / FILE).write_bytes(packed(2).content)
+    said = machine.run(action, status=status).stdout
+    assert f"leaves {FILE} in" in said and "removed" not in said
+    assert (machine / LIB / SONAME).read_bytes() == packed(2).content
 
 
 FOREIGN = {

@@ -8,10 +8,11 @@ import socket
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
-from support import ENVIRONMENT, faults, need, run, snapshot
+from support import ENVIRONMENT, faults, libraries, need, run, snapshot
 from support.placement import (
     FILE,
     LIB,
@@ -190,17 +191,99 @@ def test_runs_of_different_versions_share_a_tree(machine, packed, rounds):
         assert snapshot(machine / ONEAPI) == before
 
 
-@pytest.mark.parametrize("host", [socket.gethostname(), "another-node"])
-def test_waits_for_a_live_run_and_not_for_an_abandoned_one(machine, packed, host):
-    workspace = machine / LIB / f".oneapi-ur-cuda.run.{host}.{os.getpid()}.abcdef"
+def lock_of(machine, scope, process, age=0):
+    workspace = machine / LIB / f".oneapi-ur-cuda.run.{scope}.{process}.abcdef"
     workspace.mkdir()
+    os.utime(workspace, (0, time.time() - age))
+    return workspace
+
+
+def our_scope():
+    boot = Path("/proc/sys/kernel/random/boot_id").read_text()[:8]
+    return f"{socket.gethostname()}-{boot}-{os.stat('/proc/self/ns/pid').st_ino}"
+
+
+@pytest.mark.parametrize("scope", [our_scope(), "another-node"], ids=["here", "elsewhere"])
+def test_waits_for_a_live_run_and_never_takes_its_lock(machine, packed, scope):
+    workspace = lock_of(machine, scope, os.getpid())
     with ThreadPoolExecutor(1) as pool:
-        waiting = pool.submit(machine.run, "sync")
-        time.sleep(1)
-        assert not waiting.done() and not (machine / LIB / FILE).exists()
+        waiting = pool.submit(machine.run, "sync", "--force", status=1)
+        time.sleep(0.5)
+        assert not waiting.done()
         os.utime(workspace, (0, time.time() - 120))
-        waiting.result()
+        said = waiting.result().stderr
+    assert f"process {os.getpid()} of {scope} holds" in said and f"remove {workspace}\n" in said
+    assert ours_in(machine / LIB) == {workspace.name}
+    workspace.rmdir()
+    machine.run("sync")
     assert_placed(machine / LIB, packed())
+    # It stops only those who have something to change.
+    lock_of(machine, scope, os.getpid(), age=120)
+    assert "already in place" in machine.run("sync").stdout
+
+
+def test_clears_the_locks_of_runs_that_have_ended(machine, packed):
+    with subprocess.Popen(["true"]) as gone, subprocess.Popen(["true"]) as zombie:
+        gone.wait()
+        os.waitid(os.P_PID, zombie.pid, os.WEXITED | os.WNOWAIT)
+        lock_of(machine, our_scope(), gone.pid)
+        lock_of(machine, our_scope(), zombie.pid)
+        uptime = float(Path("/proc/uptime").read_text().split()[0])
+        lock_of(machine, f"{socket.gethostname()}-0badb007-1", os.getpid(), age=uptime + 100)
+        machine.run("sync")
+    assert_placed(machine / LIB, packed())
+
+
+def test_a_run_keeps_its_lock_when_its_first_process_is_killed(machine, packed, tmp_path):
+    gate = tmp_path / "gate"
+    stalling = intercept(tmp_path, "chmod", f'while [ ! -e "{gate}" ]; do sleep 0.1; done')
+    with subprocess.Popen(machine.argv("sync"), env=stalling, stdout=subprocess.PIPE) as first:
+        try:
+            while first.poll() is None and (tmp_path / "bin/chmod").exists():
+                time.sleep(0.02)
+            first.kill()
+            first.wait()
+            (workspace,) = (machine / LIB).glob(".*.run.*")
+            os.utime(workspace, (0, time.time() - 120))
+            assert "holds the lock" in machine.run("sync", status=1).stderr
+        finally:
+            gate.touch()
+        assert b"placed" in first.stdout.read()
+    assert_placed(machine / LIB, packed())
+
+
+@pytest.fixture(scope="module")
+def planted(tmp_path_factory):
+    """A library that leaves a file behind, in the current directory, when it is loaded."""
+    code = """#include <fcntl.h>
+        __attribute__((constructor)) static void run(void) { creat("ran", 0644); }"""
+    return libraries.library(tmp_path_factory.mktemp("planted") / "libplanted.so", code=code)
+
+
+@pytest.mark.parametrize(
+    "shell, variables",
+    [
+        ("dash", {"PATH": ":/usr/bin:/bin:"}),
+        ("bash", {"PATH": ".:../lib:/usr/bin:/bin"}),
+        ("dash", {"LD_LIBRARY_PATH": "/nowhere:", "LD_PRELOAD": "libplanted.so"}),
+        ("bash", {"LD_LIBRARY_PATH": "/nowhere;../lib", "LD_AUDIT": "libplanted.so"}),
+        ("dash", {"LD_PRELOAD": "libm.so.6 ./libplanted.so"}),
+        ("dash", {"LD_LIBRARY_PATH": "{libdir}"}),
+    ],
+)
+def test_nothing_in_the_libdir_is_run_or_loaded(machine, packed, planted, shell, variables):
+    libdir, machine.shell = machine / LIB, SHELLS[shell]
+    # GNU's grep and stat need these, and no shell does.
+    for name in planted.name, "libpcre2-8.so.0", "libpcre.so.3", "libselinux.so.1":
+        shutil.copy(planted, libdir / name)
+    for tool in "stat", "grep", "tr", "od", "mktemp", "tar", "rm":
+        (libdir / tool).write_text(f'#!/bin/sh\n: >ran\nexec {shutil.which(tool)} "$@"\n')
+        (libdir / tool).chmod(0o755)
+    environment = {name: value.format(libdir=libdir) for name, value in variables.items()}
+    machine.run("sync", env=environment)
+    assert_placed(libdir, packed())
+    machine.run("remove", env=environment)
+    assert not list(Path().rglob("ran"))
 
 
 def test_containers_with_one_host_name_take_turns(machine, packed, tmp_path):

@@ -4,14 +4,14 @@ import shutil
 
 import pytest
 
-from support import libraries, snapshot, urpack, urpack_json, write_json
+from support import snapshot, urpack, urpack_json, write_json
 from support.clients import MANAGERS, Client
 from support.placement import LIB, NAME, assert_placed
 from support.roots import ONEAPI, ROOTS, RUNTIME, runtime_package, stub_package
 
 NEXT = "oneapi-ur-cuda-2026.1"
 NEXT_LIB = f"{ONEAPI}/compiler/2026.1/lib"
-NEXT_RELEASE = {"release": "2026.1", "tables": (*libraries.tables_of("2025.3"), "GraphExp")}
+NEXT_RELEASE = {"release": "2026.1"}
 
 
 def notices(result):

@@ -105,13 +105,21 @@ def build_deb(stage, path, name, version, provides, post):
     run("dpkg-deb", "--root-owner-group", "-Zgzip", "-z1", "--build", stage, path)
 
 
+def mock_runtime(directory, release="2025.3", tables=None, **options):
+    """A libsycl, its loader, and empty files with the names of each release's UMF."""
+    libraries.loader(directory, release, tables, **options)
+    for name in "libumf.so.0", "libumf.so.1":
+        Path(directory, name).touch()
+    return directory
+
+
 def runtime_package(
     kind, directory, release="2025.3", patch=0, name=None, library_directory=None, tables=None
 ):
-    """Stands in for Intel's runtime package: it owns a loader and the directories above it."""
+    """Stands in for Intel's runtime package: it owns a runtime and the directories above it."""
     with tempfile.TemporaryDirectory() as tree:
         place = library_directory or f"{ONEAPI}/compiler/{release}/lib"
-        libraries.loader(Path(tree, place), release, tables)
+        mock_runtime(Path(tree, place), release, tables)
         return stub_package(
             kind, directory, name or f"{RUNTIME}-{release}", f"{release}.{patch}", tree
         )

@@ -17,7 +17,8 @@ claim() {
 
 # Sets $placer, $placed_by, $placed_for, $made_view and $claims; false if it makes no sense.
 read_receipt() {
-	placer='' placed_by='' placed_for='' made_view='' claims='' format='' file='' sha256=''
+	placer='' placed_by='' placed_for='' made_view='' claims=''
+	format='' file='' sha256='' start=''
 	# What stands in the place of a file that we set aside is ours, even with the receipt lost.
 	! exists "$ASIDE$FILE" || claim "$SHA256:$FILE"
 	exists "$RECEIPT" || return 0
@@ -31,11 +32,13 @@ read_receipt() {
 		oneapi=*) placed_for=${field#*=} ;;
 		file=*) file=${field#*=} ;;
 		sha256=*) sha256=${field#*=} ;;
+		start=*) start=${field#*=} ;;
 		unified=*) made_view=${field#*=} ;;
 		previous=*) claim "${field#*=}" ;;
 		esac
 	done
 	claim "$sha256:$file"
+	[ "$sha256" != "$SHA256" ] || start=${start:-$START_SHA256}
 	[ "$format" = 1 ] && [ -n "$placer" ]
 }
 
@@ -50,18 +53,34 @@ load_receipt() {
 write_receipt() {
 	{
 		printf '%s\n' format=1 "package=$PACKAGE" "placed_by=$ORIGIN" "oneapi=$RELEASE" \
-			"file=$FILE" "sha256=$SHA256" ${made_view:+unified=1} || return
+			"file=$FILE" "sha256=$SHA256" "start=$START_SHA256" \
+			${made_view:+unified=1} || return
 		for previous in $1; do
 			printf 'previous=%s\n' "$previous" || return
 		done
 	} >"$RECEIPT" && sync "$RECEIPT"
 }
 
+# Whether a file with the wrong hash is still the one that the receipt describes: it starts as that
+# did, or has lost its start, as after a crash or on a full disk. Any other is someone else's.
+is_damaged_copy() {
+	[ "$1" = "$file" ] || return 1
+	magic=$(od -An -tx1 -N4 "$1") || die "cannot read $PWD/$1"
+	case $magic in
+	'' | ' 00 00 00 00') return 0 ;;
+	' 7f 45 4c 46') ;;
+	*) return 1 ;;
+	esac
+	[ "$(stat -c %s "$1")" -lt "$START_SIZE" ] ||
+		[ "$(head -c "$START_SIZE" "$1" | sha256sum)" = "$start  -" ]
+}
+
+# Sets $sum to the file's hash.
 owns() {
 	is_plain_file "$1" || return 1
 	case "$claims " in *":$1 "*) hash_file "$1" ;; *) return 1 ;; esac
 	case "$claims " in *" $sum:$1 "*) return 0 ;; esac
-	return 1
+	is_damaged_copy "$1"
 }
 
 # Whether a name is free, or holds a file of ours or a link such as we make.
@@ -79,13 +98,14 @@ is_ours_to_replace() {
 	esac
 }
 
-# Sets $previous_claims to those that still hold, apart from the one for our payload.
+# Sets $previous_claims to the files of ours that are there, apart from a sound copy of our payload.
 find_previous_claims() {
 	previous_claims=''
 	for held in $claims; do
-		[ "$held" != "$SHA256:$FILE" ] || continue
-		if owns "${held#*:}" && [ "$sum" = "${held%%:*}" ]; then
-			previous_claims="$previous_claims $held"
-		fi
+		owns "${held#*:}" || continue
+		case " $SHA256:$FILE$previous_claims " in
+		*" $sum:${held#*:} "*) ;;
+		*) previous_claims="$previous_claims $sum:${held#*:}" ;;
+		esac
 	done
 }

@@ -1,59 +1,163 @@
 # shellcheck shell=sh
-# Carries out the plan for each libdir, and says so in one line.
+# Plans what a libdir needs, carries that out, and reports it in one line.
+
+receipt_is_mine() {
+	[ -z "$placer" ] || [ "$placer $placed_by" = "$PACKAGE $ORIGIN" ] || [ -n "$FORCE" ]
+}
+
+# A package takes over from its own installer, and anyone from an adapter for another release.
+may_take_over() {
+	receipt_is_mine || [ "$placer $ORIGIN" = "$PACKAGE package" ] ||
+		{ [ -n "$loader_release" ] && [ "$placed_for" != "$RELEASE" ]; }
+}
+
+# With --layout owned the files are the package manager's, even while it swaps layouts.
+is_owned() {
+	[ "$placed_by" = owning-package ] && [ -z "$FORCE" ]
+}
+
+is_in_place() {
+	[ "$placer $placed_by $file $sha256" = "$PACKAGE $ORIGIN $FILE $SHA256" ] || return 1
+	for held in $claims; do
+		[ "$held" = "$SHA256:$FILE" ] || return 1
+	done
+	owns "$FILE" && [ "$sum" = "$SHA256" ] || return 1
+	links_to "$SONAME" "$FILE" && exists "$LINK_NAME" && view_is_complete
+}
+
+# Sets $replaced to the receipt's file, if someone has put another in its place.
+plan_withdrawal() {
+	plan=withdraw
+	case "$claims " in *":$file "*) is_ours_to_replace "$file" || replaced=$file ;; esac
+}
+
+# Each planner sets $plan to keep, place, withdraw or nothing, and $reason to why no adapter of ours
+# belongs here, where that is worth saying.
+plan_removal() {
+	plan=nothing reason='' replaced=''
+	load_receipt
+	if ! receipt_is_mine; then
+		reason="its adapter was placed by the $placed_by $placer"
+	elif has_our_files .; then
+		plan_withdrawal
+	fi
+}
+
+plan_placement() {
+	plan=nothing reason=$misfit foreign='' replaced=''
+	load_receipt
+	if [ "$runtime" != fits ]; then
+		if [ "${placer:-$PACKAGE}" = "$PACKAGE" ] && has_our_files . && ! is_owned; then
+			plan_withdrawal
+		fi
+		return
+	fi
+	if is_owned || ! may_take_over; then
+		reason="its adapter was placed by the $placed_by $placer; --force replaces it"
+		return
+	fi
+	is_ours_to_replace "$SONAME" || foreign=$SONAME
+	is_ours_to_replace "$FILE" || foreign=$FILE
+	if [ -n "$foreign" ] && [ -z "$FORCE" ]; then
+		reason="$foreign there is not ours; --force sets it aside until removal"
+		! has_our_files . || plan_withdrawal
+	elif [ -z "$foreign" ] && is_in_place; then
+		plan=keep
+	else
+		plan=place
+	fi
+}
+
+# plan_without_lock PLANNER: the lock needs write access. What was read while another run changed the
+# libdir may be half old and half new, so it is read again. If the planner fails, $plan is "unknown"
+# and $trouble is what it said.
+plan_without_lock() {
+	for _ in 1 2 3 4 5 6 7 8 9 10; do
+		changed_at=$(stat -c %y .)
+		trouble=$(
+			"$1" 2>&1
+			printf '\n%s' "$plan|$placer|${foreign-}|$replaced|$reason"
+		) || trouble=$trouble$NEWLINE'unknown||||'
+		[ "$(stat -c %y .)" != "$changed_at" ] || break
+	done
+	seen=${trouble##*"$NEWLINE"} trouble=${trouble%"$NEWLINE"*}
+	plan=${seen%%|*} seen=${seen#*|}
+	placer=${seen%%|*} seen=${seen#*|}
+	foreign=${seen%%|*} seen=${seen#*|}
+	replaced=${seen%%|*} reason=${seen#*|}
+}
+
+die_unless_planned() {
+	[ "$plan" = unknown ] || return 0
+	printf '%s\n' "$trouble" >&2
+	exit 1
+}
 
 needs_lock() {
 	[ -z "$DRY_RUN" ] || return 1
 	case $plan in place | withdraw) return 0 ;; esac
-	# A client of a read-only share lives with the rest.
+	# If the directory is read-only, skip the lock and the clean-up.
 	[ -w . ] || return 1
 	# What looks damaged may be another run's work, and a killed run leaves its workspace.
 	set -- "$HIDDEN".run.*
 	[ "$plan" = unknown ] || exists "$1"
 }
 
-# carry_out PLANNER: plans again once no other run can interfere.
-carry_out() {
+# apply_plan PLANNER: plans again once no other run can interfere.
+apply_plan() {
 	find_view
-	look "$1"
+	plan_without_lock "$1"
 	if ! needs_lock; then
 		die_unless_planned
 		return
 	fi
-	open_workspace
+	if ! try_workspace; then
+		# With nothing to change, the lock was wanted only to clean up.
+		case $plan in keep | nothing) return ;; esac
+		die_of_lock
+	fi
 	"$1"
 	case $plan in place | withdraw) "$plan" ;; esac
 	close_workspace
-	exists "$LOADER" || prune
+	exists "$LOADER" || remove_empty_directories
 }
 
 # Whether a run that had nothing to change still leaves a runtime of our release with no adapter.
-leaves_a_gap() {
+leaves_no_adapter() {
 	[ "$plan" = nothing ] && [ "${loader_release:-$RELEASE}" = "$RELEASE" ] && ! exists "$SONAME"
+}
+
+# The receipt always goes, but a file that no longer matches it is not ours to remove.
+report_withdrawal() {
+	[ -n "$placer" ] || return 0
+	case ${replaced:+left}$DRY_RUN in
+	left*) say "leaves $replaced in $libdir, which is not the file that was placed there" ;;
+	'') say "removed from $libdir${1-}" ;;
+	*) say "would remove from $libdir${1-}" ;;
+	esac
 }
 
 report() {
 	case $plan in
 	place | withdraw) ;;
-	*) [ -z "$QUIET" ] || leaves_a_gap || return 0 ;;
+	*) [ -z "$QUIET" ] || leaves_no_adapter || return 0 ;;
 	esac
 	case $plan$DRY_RUN in
 	keep*) say "already in place in $libdir" ;;
 	place) say "placed $FILE in $libdir${foreign:+, and set the adapter that was there aside}" ;;
 	place?*) say "would place $FILE in $libdir" ;;
-	withdraw) [ -z "$placer" ] || say "removed from $libdir" ;;
-	withdraw?*) [ -z "$placer" ] || say "would remove from $libdir" ;;
+	withdraw*) report_withdrawal ;;
 	esac
 	[ -z "$reason" ] || complain "skipped $libdir: $reason"
-	case $plan in keep | place) voice_doubt ;; esac
+	case $plan in keep | place) report_doubt ;; esac
 }
 
-# inspect_runtime lets pass what it cannot vouch for.
-voice_doubt() {
+report_doubt() {
 	[ -z "${doubt-}" ] || complain "$libdir: $doubt"
 }
 
-# Ends the visit of a libdir that wants the adapter with the status for its plan.
-conclude() {
+# Exits from the visit of a libdir with the status for its plan.
+exit_with_plan() {
 	[ -z "$reason" ] || exit "$LEFT_ALONE"
 	case $plan in withdraw | nothing) exit "$NOTHING_HERE" ;; esac
 	if view_is_foreign && [ "$plan$DRY_RUN" != place1 ]; then
@@ -63,31 +167,31 @@ conclude() {
 
 sync_libdir() {
 	inspect_runtime
-	carry_out plan_placement
+	apply_plan plan_placement
 	report
-	conclude
+	exit_with_plan
 }
 
 status_of_libdir() {
 	inspect_runtime
 	find_view
-	look plan_placement
+	plan_without_lock plan_placement
 	die_unless_planned
 	case $plan in
 	keep)
 		check_umf || exit 1
 		say "in place in $libdir"
-		voice_doubt
+		report_doubt
 		;;
-	place) die "missing or out of date in $libdir; run '$PACKAGE sync'" ;;
+	place) die "corrupt, missing or out of date in $libdir; run '$PACKAGE sync'" ;;
 	withdraw) die "out of place in $libdir: ${reason:-oneAPI is gone}; run '$PACKAGE sync'" ;;
 	*) report ;;
 	esac
-	conclude
+	exit_with_plan
 }
 
 remove_from_libdir() {
-	carry_out plan_removal
+	apply_plan plan_removal
 	report
 	if [ "$plan" != withdraw ] || [ -z "$placer" ]; then
 		exit "$NOTHING_HERE"

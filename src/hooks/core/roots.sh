@@ -74,7 +74,7 @@ clean_line() {
 # The manifest's roots and the machine's, one a line.
 configured_roots() {
 	printf '%s\n' "$BUILT_IN_ROOTS"
-	resolve "$SYSTEM" "$ROOTS_FILE" || is_barred "$resolved" || return 0
+	resolve "$SYSTEM" "$ROOTS_FILE" || is_inaccessible "$resolved" || return 0
 	set -- "$resolved"
 	if [ ! -f "$1" ] || [ ! -r "$1" ]; then
 		complain "ignored $ROOTS_FILE, which is not a readable file"

@@ -1,9 +1,20 @@
 # shellcheck shell=sh
-# Whether the runtime of a libdir can take the adapter: what src/lib/oneapi/fit.c answers from files.
+# Whether a libdir's runtime takes the adapter, by its release, table names and processor, and
+# whether the adapter's libraries are there. The adapter's guard checks the rest when it is opened.
 
-# Whether the adapter has a guard, and was built knowing the slots of Intel's loader; a guarded one's
-# functions; and a table's name for each slot that it keeps for a function that it lacks.
-@FIT_SETTINGS@
+ELF_MACHINE=@ELF_MACHINE@
+TABLES=@TABLES@
+GUARDED=@GUARDED@
+# For an adapter with no guard: whose loader its tables are laid out for (intel, open-source or
+# any), and whether urpack compared their slots with that loader's.
+LOADER_MAKER=@LOADER_MAKER@
+VERIFIED=@VERIFIED@
+
+# Empty for an adapter that does not use UMF.
+UMF_SONAME=@UMF_SONAME@
+UMF_LIBDIR=@UMF_LIBDIR@
+ANY_UMF_LIBDIR=@ANY_UMF_LIBDIR@
+ANY_TCM_LIBDIR=@ANY_TCM_LIBDIR@
 
 # Sets $loader_tables, $loader_machine and $loader_release, which is empty unless Intel's compiler
 # signed the file.
@@ -35,70 +46,13 @@ all_among() {
 	done
 }
 
-# Sets $loader_functions to those that have a slot.
-read_loader_functions() {
-	marks=$({ tr -s '\000' '\n' <"$1" && printf '\nurReadToTheEnd\n'; } | grep -aF ur |
-		grep -axE 'ur[A-Z][A-Za-z0-9]{1,80}' | tr '\n' ' ')
-	case $marks in *'urReadToTheEnd ') ;; *) die "cannot read $1" ;; esac
-	loader_functions=''
-	for mark in $marks; do
-		case $mark in
-		urGet* | urPrint* | urLoader* | urDeviceGetSelected | urReadToTheEnd) ;;
-		*) case "$loader_functions " in
-			*" $mark "*) ;;
-			*) loader_functions="$loader_functions $mark" ;;
-			esac ;;
-		esac
-	done
-}
-
-# Sets $home to the table that a function belongs in by its name; false if there is none.
-find_home() {
-	home=''
-	for table in $TABLES; do
-		case $1:$table in
-		"ur${table%Exp}"*Exp:*Exp) ;;
-		*Exp:* | *Exp) continue ;;
-		"ur$table"*) ;;
-		*) continue ;;
-		esac
-		[ ${#table} -le ${#home} ] || home=$table
-	done
-	[ -n "$home" ]
-}
-
-# The guard fits an experimental table to a loader that has fewer functions, but cannot know where
-# one that is new to it lies.
-compare_functions() {
-	all_among "$CORE_FUNCTIONS" "$loader_functions" ||
-		misfit="its loader lacks functions of this adapter for oneAPI $RELEASE"
-	open_slots=$NEWLINE$OPEN_SLOTS$NEWLINE
-	for name in $loader_functions; do
-		case $NEWLINE$CORE_FUNCTIONS$NEWLINE$EXPERIMENTAL_FUNCTIONS$NEWLINE in
-		*"$NEWLINE$name$NEWLINE"*) continue ;;
-		esac
-		find_home "$name" || continue
-		case $home:$open_slots in
-		*Exp:*"$NEWLINE$home$NEWLINE"*)
-			open_slots=${open_slots%%"$NEWLINE$home$NEWLINE"*}$NEWLINE${open_slots#*"$NEWLINE$home$NEWLINE"}
-			;;
-		*Exp:*) doubt="its loader has $name, so the adapter leaves the table $home empty" ;;
-		*) misfit="its loader has $name, unlike this adapter for oneAPI $RELEASE" ;;
-		esac
-	done
-}
-
-inspect_for_guarded() {
-	read_loader_functions "$1"
-	if [ -z "$loader_functions" ]; then
-		doubt="its loader does not show its functions; the adapter checks them when it is opened"
-		return
-	fi
-	if [ -n "$signature" ] && [ -z "$VERIFIED" ]; then
-		doubt="the adapter was built without knowing the slots of Intel's loader;"
-		doubt="$doubt it checks them when it is opened"
-	fi
-	compare_functions
+# A name in the file need not be a table: it may be a debug string. So where the release is right,
+# one name too many is left to the guard.
+compare_tables() {
+	all_among "$TABLES" "$loader_tables" || return
+	! all_among "$loader_tables" "$TABLES" || return 0
+	[ -n "$GUARDED" ] && [ -n "$signature" ] || return
+	doubt="its loader names a function table that the adapter lacks; run 'oneapi-ur doctor'"
 }
 
 inspect_for_unguarded() {
@@ -109,13 +63,13 @@ inspect_for_unguarded() {
 	elif [ "$LOADER_MAKER" = open-source ] && [ -n "$signature" ]; then
 		misfit="its loader is Intel's build, and this adapter was made for an open-source one"
 	elif [ -z "$VERIFIED" ]; then
-		doubt="the adapter has no guard, and was never held against this loader's slots;"
+		doubt="the adapter has no guard, and its slots were never compared with this loader's;"
 		doubt="$doubt run 'oneapi-ur doctor'"
 	fi
 }
 
-# Sets $runtime to absent, fits or misfit, and $misfit to the reason for the last. $doubt says why
-# it cannot vouch for one that it lets pass.
+# Sets $runtime to absent, fits or misfit, and $misfit to the reason for the last. $doubt says what
+# could not be checked in one that fits.
 inspect_runtime() {
 	runtime=absent misfit='' doubt=''
 	resolve "$libdir" "$LOADER" || return 0
@@ -127,15 +81,70 @@ inspect_runtime() {
 	fi
 	if [ "${loader_release:-$RELEASE}" != "$RELEASE" ]; then
 		misfit="its runtime is oneAPI $loader_release, not $RELEASE"
-	elif ! all_among "$TABLES" "$loader_tables" || ! all_among "$loader_tables" "$TABLES"; then
+	elif ! compare_tables; then
 		misfit="its loader has other function tables than this adapter for oneAPI $RELEASE"
 	elif [ "${loader_machine##* }" != "$ELF_MACHINE" ]; then
 		misfit="its runtime is for another processor than this adapter"
-	elif [ -n "$GUARDED" ]; then
-		inspect_for_guarded "$resolved"
-	else
+	elif [ -z "$GUARDED" ]; then
 		inspect_for_unguarded
 	fi
 	runtime=fits
 	[ -z "$misfit" ] || runtime=misfit doubt=''
+}
+
+# Prints the first directory of LD_LIBRARY_PATH that has a library.
+on_library_path() {
+	entries=$USER_LIBRARY_PATH:
+	while [ -n "$entries" ]; do
+		entry=${entries%%:*} entries=${entries#*:}
+		case $entry in /*) ;; *) continue ;; esac
+		if [ -f "$entry/$1" ]; then
+			printf '%s\n' "${entry%/}"
+			return
+		fi
+	done
+	return 1
+}
+
+# in_runtime LIBRARY LIBDIR PATHS: prints the libdir if it has the library, else the last of the
+# paths below $tree that has.
+in_runtime() {
+	holder=''
+	for path in $3; do
+		if resolve "$tree" "$path/$1"; then holder=$tree/$path; fi
+	done
+	if resolve "$2" "$1"; then holder=$2; fi
+	[ -n "$holder" ] && printf '%s\n' "$holder"
+}
+
+umf_directory() {
+	in_runtime "$UMF_SONAME" "$1" "$(each_version "$ANY_UMF_LIBDIR") $UMF_LIBDIR"
+}
+
+hwloc_directory() {
+	in_runtime libhwloc.so.15 "$1" "$(each_version "$ANY_TCM_LIBDIR")"
+}
+
+# Whether the dynamic linker finds a library with no help from oneAPI.
+is_on_machine() {
+	if [ -z "$SYSTEM" ] && [ -n "$(on_library_path "$1")" ]; then
+		return 0
+	fi
+	for candidate in "$SYSTEM"/usr/lib*/"$1" "$SYSTEM"/usr/lib/*-linux-gnu/"$1"; do
+		! exists "$candidate" || return 0
+	done
+	resolve "$SYSTEM" /etc/ld.so.cache && grep -qaF "/$1" "$resolved"
+}
+
+# Says when the adapter in $libdir cannot load. A SYCL runtime comes with its UMF, so there that is
+# a failure. A loader that stands alone may be given one when its programs start.
+check_umf() {
+	if [ -z "$UMF_SONAME" ] || [ -n "$(umf_directory "$libdir")" ]; then
+		return 0
+	fi
+	! is_on_machine "$UMF_SONAME" || return 0
+	complain "the adapter in $libdir cannot load: $UMF_SONAME is missing;" \
+		"install the UMF of oneAPI $RELEASE there"
+	set -- libsycl.so.*
+	! exists "$1"
 }

@@ -1,5 +1,6 @@
 # shellcheck shell=sh
-# From roots to libdirs. A libdir is a library directory that may hold a oneAPI runtime.
+# Walks from oneAPI roots to their libdirs, following only links that can be trusted. A libdir is a
+# library directory that may hold a runtime. Paths are read as the machine in $SYSTEM reads them.
 
 # From src/lib/oneapi/layout.c. The paths are below a root.
 RELEASES=@RELEASES@
@@ -14,6 +15,65 @@ EVERY_RELEASE=''
 NOTHING_HERE=3
 LEFT_ALONE=4
 
+# Whether nobody but root and ourselves can change a directory.
+is_private() {
+	case $(stat -c '%u %A' "$1/") in
+	*\ d????w* | *\ d???????w*) return 1 ;;
+	"0 "* | "$(id -u) "*) return 0 ;;
+	esac
+	return 1
+}
+
+# resolve BASE PATH: sets $resolved to the place that PATH names below BASE, free of links. An
+# absolute link stays within $SYSTEM. $untrusted_owners lists the owners of the links on the way that
+# another user could have planted.
+resolve() {
+	resolved=$1 rest=$2/ untrusted_owners='' hops=0
+	while [ -n "$rest" ]; do
+		part=${rest%%/*} rest=${rest#*/}
+		if [ "$part" = .. ]; then
+			[ "$resolved" = "$SYSTEM" ] || resolved=${resolved%/*}
+		elif [ -z "$part" ] || [ "$part" = . ]; then
+			continue
+		elif [ -L "$resolved/$part" ]; then
+			hops=$((hops + 1))
+			[ "$hops" -le 40 ] || return 1
+			read_link "$resolved/$part"
+			if ! is_private "$resolved"; then
+				owner=$(stat -c %u "$resolved/$part") || owner=unknown
+				untrusted_owners="$untrusted_owners $owner"
+			fi
+			case $linked in /*) resolved=$SYSTEM ;; esac
+			rest=$linked/$rest
+		else
+			resolved=$resolved/$part
+		fi
+	done
+	[ -e "${resolved:-/}" ]
+}
+
+# Changes to a resolved directory, unless a link has appeared on the way since. From then on all
+# names are relative, so no later change to the path can lead us elsewhere.
+enter() {
+	cd -P "$1" && [ "$PWD" = "$1" ]
+}
+
+# Whether a directory that we may not enter, $inaccessible, hides what is in or below a resolved path.
+# It tries the directory: on a share that squashes root, the mode does not tell.
+is_inaccessible() {
+	inaccessible=$1
+	while [ -n "$inaccessible" ] && ! exists "$inaccessible"; do
+		inaccessible=${inaccessible%/*}
+	done
+	[ -d "$inaccessible" ] && [ ! -e "$inaccessible/." ]
+}
+
+# Makes $SYSTEM stand for a directory.
+use_system_root() {
+	SYSTEM=$(cd -P "$1" && pwd -P) || die "cannot enter $1"
+	SYSTEM=${SYSTEM%/}
+}
+
 # each_version NAME/[0-9]*/REST: prints the path for each version that $tree has.
 each_version() {
 	resolve "$tree" "${1%%/*}" || return 0
@@ -25,22 +85,22 @@ each_version() {
 }
 
 # Whether the path just resolved left $tree by a link that another user controls.
-strayed() {
-	[ -n "$doubted" ] && [ "${resolved#"$tree"/}" = "$resolved" ]
+left_tree() {
+	[ -n "$untrusted_owners" ] && [ "${resolved#"$tree"/}" = "$resolved" ]
 }
 
-complain_of_straying() {
+complain_of_link() {
 	complain "skipped $tree/$1: a link that another user can change leads out of $tree"
 }
 
-# Whether the root just resolved belongs to whoever made the doubtful links that lead to it.
-root_is_genuine() {
-	for owner in $doubted; do
+# Whether the root just resolved belongs to whoever made the untrusted links that lead to it.
+root_is_trusted() {
+	for owner in $untrusted_owners; do
 		[ "$owner" = "$(stat -c %u "$resolved/")" ] || return 1
 	done
 }
 
-has_traces() {
+has_our_files() {
 	# The receipt by name, as the directory may be one that we can enter and not list.
 	for trace in "$1/$RECEIPT" "$1/$HIDDEN".*; do
 		exists "$trace" && return
@@ -53,25 +113,25 @@ is_new() {
 	visited=$visited$1$NEWLINE
 }
 
-# What lies behind a barrier is unknown, and must not pass for absent.
-count_if_barred() {
-	is_barred "$1" || return 1
-	if is_new "$barrier"; then
-		complain "cannot enter $barrier; run this as a user who can"
+# A directory that cannot be entered is a failure, as it may hide a runtime.
+count_if_inaccessible() {
+	is_inaccessible "$1" || return 1
+	if is_new "$inaccessible"; then
+		complain "cannot enter $inaccessible; run this as a user who can"
 		failed=$((failed + 1))
 	fi
 }
 
 # visit_libdir VISITOR PATH: runs the visitor in a subshell, inside $libdir, and counts the outcome.
 visit_libdir() {
-	if ! resolve "$tree" "$2/$LOADER" && count_if_barred "$resolved"; then
+	if ! resolve "$tree" "$2/$LOADER" && count_if_inaccessible "$resolved"; then
 		return
 	fi
 	resolve "$tree" "$2" || return 0
 	libdir=$resolved
-	exists "$libdir/$LOADER" || has_traces "$libdir" || return 0
-	if strayed; then
-		complain_of_straying "$2"
+	exists "$libdir/$LOADER" || has_our_files "$libdir" || return 0
+	if left_tree; then
+		complain_of_link "$2"
 		failed=$((failed + 1))
 		return
 	fi
@@ -92,10 +152,10 @@ visit_libdir() {
 # visit_root VISITOR ROOT: ROOT is a oneAPI root, one release's directory in it, or a flat prefix.
 visit_root() {
 	if ! resolve "$SYSTEM" "$2"; then
-		count_if_barred "$resolved"
+		count_if_inaccessible "$resolved"
 		return
 	fi
-	if ! root_is_genuine; then
+	if ! root_is_trusted; then
 		complain "skipped $2: it is reached by a link that another user can change"
 		failed=$((failed + 1))
 		return
@@ -136,7 +196,7 @@ visit_roots() {
 
 describe_root() {
 	if resolve "$SYSTEM" "$1"; then note=''; else note='not found'; fi
-	! is_barred "$resolved" || note='no permission'
+	! is_inaccessible "$resolved" || note='no permission'
 	tree=$resolved releases=''
 	for path in $(each_version "$ANY_VERSIONED_LIBDIR"); do
 		resolve "$tree" "$path" || continue

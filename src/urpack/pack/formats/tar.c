@@ -1,8 +1,11 @@
 #include "urpack/pack/formats/tar.h"
 
 #include <ctype.h>
+#include <rpm/rpmbase64.h>
+#include <stdlib.h>
 
 #include "lib/base/asset.h"
+#include "lib/base/digest.h"
 #include "lib/base/path.h"
 #include "lib/base/template.h"
 #include "lib/model/provenance.h"
@@ -10,7 +13,11 @@
 #include "urpack/pack/sbom.h"
 #include "urpack/pack/scripts/scripts.h"
 
-const char *tar_module_name(struct pool *pool, const struct package *package)
+enum {
+	BASE64_COLUMNS = 76
+};
+
+static const char *tar_module_name(struct pool *pool, const struct package *package)
 {
 	return path_join(pool, package->id.stem, package->id.oneapi_version);
 }
@@ -90,8 +97,9 @@ static bool add_environment(struct pool *pool, const struct package *package,
 	return true;
 }
 
-bool tar_members(struct pool *pool, const struct package *package, struct members *members,
-		 struct error *err)
+/* lib/, the documents, the modulefiles and env.sh, each after what it needs. */
+static bool tar_members(struct pool *pool, const struct package *package, struct members *members,
+			struct error *err)
 {
 	*members = (struct members){ 0 };
 	add_library(pool, package->artifact, members);
@@ -128,4 +136,40 @@ bool tar_write(struct pool *pool, const struct package *package, struct bytes *f
 	return tar_members(pool, package, &members, err) &&
 	       bundle_tarball(pool, COMPRESSION_GZIP, text_format(pool, "%s/", package->id.name),
 			      members, package->time, files, err);
+}
+
+static bool render_stub(struct pool *pool, const struct package *package, struct members members,
+			struct bytes archive, const char **stub, struct error *err)
+{
+	struct installer_facts facts = { .archive_sha256 = digest_of(pool, archive),
+					 .module = tar_module_name(pool, package) };
+
+	FOR_EACH(member, members)
+		if (!text_starts(member->path, "lib/libur_adapter_"))
+			names_add(pool, &facts.prefix_files, member->path);
+	return scripts_installer(pool, package->artifact, package->settings, &facts, stub, err);
+}
+
+/* The installer: a script, a marker line, and the tree as a base64 tar.gz. */
+bool sh_write(struct pool *pool, const struct package *package, struct bytes *files,
+	      struct error *err)
+{
+	struct members members;
+	struct bytes archive;
+	const char *stub;
+
+	if (!tar_members(pool, package, &members, err) ||
+	    !bundle_tarball(pool, COMPRESSION_GZIP, "", members, package->time, &archive, err) ||
+	    !render_stub(pool, package, members, archive, &stub, err))
+		return false;
+
+	char *encoded = rpmBase64Encode(archive.data, archive.size, BASE64_COLUMNS);
+
+	if (!encoded)
+		return fail(err, NULL, "cannot encode the installer's payload");
+	pool_defer(pool, free, encoded);
+	/* The shell must not read on into the payload. */
+	files[0] =
+		text_bytes(text_format(pool, "%sexit\n__PAYLOAD_B64_BELOW__\n%s", stub, encoded));
+	return true;
 }

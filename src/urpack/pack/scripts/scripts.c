@@ -3,15 +3,22 @@
 #include <string.h>
 
 #include "lib/base/asset.h"
+#include "lib/base/digest.h"
+#include "lib/base/log.h"
+#include "lib/base/path.h"
 #include "lib/base/template.h"
 #include "lib/oneapi/layout.h"
 #include "lib/oneapi/places.h"
-#include "urpack/pack/scripts/fit_settings.h"
-#include "urpack/pack/scripts/triggers.h"
 
-#define CORE_PARTS                                                                                 \
-	"core/settings core/resolve core/roots core/trees core/libraries core/runtime "            \
-	"core/workspace core/receipt core/unified core/place core/plan core/reconcile"
+#define CORE_PARTS "settings trees roots runtime lock receipt place reconcile"
+
+/* Directories that most packages write into. */
+#define SHARED_DIRECTORY "^(/opt|/usr|/usr/local)?$"
+
+enum {
+	/* Bytes by which a damaged copy of an adapter is recognised. The build id is among them. */
+	START_SIZE = 1024
+};
 
 /* The built-in NAME.sh without its first line, which only names its shell. */
 static const char *scripts_part(struct pool *pool, const char *name)
@@ -29,6 +36,13 @@ static const char *libdir_paths(struct pool *pool, const char *release)
 	return names_join(pool, paths, " ");
 }
 
+static const char *start_hash(struct pool *pool, struct bytes library)
+{
+	if (library.size > START_SIZE)
+		library.size = START_SIZE;
+	return digest_of(pool, library);
+}
+
 /* The releases that no manifest can offer a package for. */
 static bool unavailable_releases(struct pool *pool, const char **versions, struct error *err)
 {
@@ -44,18 +58,15 @@ static bool unavailable_releases(struct pool *pool, const char **versions, struc
 	return true;
 }
 
-/* Joins the parts, which are named as below src/hooks, and fills their holes. */
+/* Joins the parts, which are named as in src/hooks/core, and fills their holes. */
 static bool fill_parts(struct pool *pool, const char *parts, const struct artifact *artifact,
 		       const struct package_settings *settings, const char **filled,
 		       struct error *err)
 {
 	const struct item item = artifact->item;
-	const char *release = item.release->version, *unavailable;
+	const char *release = item.release->version;
 	const char *umf_version = item.release->umf_version;
-
-	if (!unavailable_releases(pool, &unavailable, err))
-		return false;
-
+	bool verified = json_is_true(json_object_get(artifact->layout, "verified"));
 	const struct template_value values[] = {
 		{ "PACKAGE", item_package_name(pool, settings, item), NULL },
 		{ "BACKEND", item.backend->name, NULL },
@@ -64,11 +75,13 @@ static bool fill_parts(struct pool *pool, const char *parts, const struct artifa
 		{ "SHA256", artifact->sha256, NULL },
 		{ "ELF_MACHINE", text_format(pool, "%u", artifact->arch->elf_machine), NULL },
 		{ "TABLES", names_join(pool, artifact->tables, " "), NULL },
-		{ "FIT_SETTINGS", fit_settings(pool, artifact), escape_nothing },
+		{ "START_SHA256", start_hash(pool, artifact->library), NULL },
+		{ "START_SIZE", text_format(pool, "%d", START_SIZE), NULL },
+		{ "GUARDED", artifact->guarded ? "1" : "", NULL },
+		{ "VERIFIED", verified ? "1" : "", NULL },
 		{ "LOADER_MAKER", artifact->loader, NULL },
 		{ "ROOTS", names_join(pool, settings->oneapi_roots, "\n"), NULL },
 		{ "STEM", settings->name, NULL },
-		{ "UNAVAILABLE", unavailable, NULL },
 		{ "UMF_SONAME", artifact->umf_soname ?: "", NULL },
 		{ "LOADER", LOADER_NAME, NULL },
 		{ "ROOTS_FILE", ONEAPI_ROOTS_FILE, NULL },
@@ -101,7 +114,7 @@ static bool fill_parts(struct pool *pool, const char *parts, const struct artifa
 			    "an adapter cannot be placed as '%s'", artifact->file_name);
 	FOR_EACH(name, names)
 		names_add(pool, &texts,
-			  scripts_part(pool, text_format(pool, "src/hooks/%s", *name)));
+			  scripts_part(pool, text_format(pool, "src/hooks/core/%s", *name)));
 	return template_fill(pool, names_join(pool, texts, "\n"), escape_shell, values, filled,
 			     err);
 }
@@ -111,8 +124,7 @@ bool scripts_placement(struct pool *pool, const struct artifact *artifact,
 		       const struct package_settings *settings, const char **placement,
 		       struct error *err)
 {
-	return fill_parts(pool, CORE_PARTS " core/options core/search", artifact, settings,
-			  placement, err);
+	return fill_parts(pool, CORE_PARTS " search", artifact, settings, placement, err);
 }
 
 bool scripts_installer(struct pool *pool, const struct artifact *artifact,
@@ -135,32 +147,86 @@ bool scripts_installer(struct pool *pool, const struct artifact *artifact,
 			     installer, err);
 }
 
+static void watch_libdirs(struct pool *pool, struct names *paths, const char *root,
+			  const char *release)
+{
+	struct layout_libdirs libdirs = layout_libdirs(pool, release);
+
+	names_add_once(pool, paths, path_join(pool, root, LAYOUT_RELEASES));
+	names_add_once(pool, paths, path_join(pool, root, layout_view(pool, release)));
+	FOR_EACH(libdir, libdirs) {
+		const char *path = path_join(pool, root, libdir->path);
+
+		if (libdir->layout == ONEAPI_FLAT)
+			names_add_once(pool, paths, path_join(pool, path, LOADER_NAME));
+		else if (libdir->layout != ONEAPI_VERSIONED)
+			names_add_once(pool, paths, path);
+	}
+}
+
+/* All of the root: other releases arrive there, and so do toolkits whose scripts make the view. */
+static void watch_root(struct pool *pool, struct names *paths, const char *root,
+		       const char *release)
+{
+	struct names parts = names_split(pool, root, "/");
+	const char *plain = "";
+
+	FOR_EACH(part, parts) {
+		if (text_matches(*part, "^[A-Za-z0-9._+-]+$")) {
+			plain = text_format(pool, "%s/%s", plain, *part);
+			continue;
+		}
+		/* dpkg cannot watch a name with a space or outside ASCII: watch above it. */
+		if (*plain)
+			names_add_once(pool, paths, plain);
+		else
+			log_warning("no package trigger can watch %s; run the package's sync "
+				    "command after oneAPI changes there",
+				    root);
+		return;
+	}
+	if (text_matches(plain, SHARED_DIRECTORY))
+		watch_libdirs(pool, paths, plain, release);
+	else
+		names_add_once(pool, paths, plain);
+}
+
+static struct names trigger_paths(struct pool *pool, struct names roots, const char *release)
+{
+	struct names paths = { 0 };
+
+	FOR_EACH(root, roots)
+		watch_root(pool, &paths, *root, release);
+	/* An admin may ship its list of roots in a package of its own. */
+	names_add_once(pool, &paths, path_parent(pool, ONEAPI_ROOTS_FILE));
+	return paths;
+}
+
 bool scripts_render(struct pool *pool, const struct artifact *artifact,
 		    const struct package_settings *settings, struct scripts *scripts,
 		    struct error *err)
 {
 	enum {
 		PLACEMENT,
-		OWN_PARTS,
-		COMMAND,
-		REMOVE
+		UNAVAILABLE,
+		COMMAND
 	};
 	struct template_value values[] = {
 		[PLACEMENT] = { "PLACEMENT", NULL, escape_nothing },
-		[OWN_PARTS] = { "OWN_PARTS", NULL, escape_nothing },
+		[UNAVAILABLE] = { "UNAVAILABLE", NULL, NULL },
 		[COMMAND] = { "COMMAND", NULL, escape_nothing },
-		[REMOVE] = { "REMOVE", NULL, escape_nothing },
 		{ "PACKAGE", item_package_name(pool, settings, artifact->item), NULL },
+		{ "BACKENDS", names_join(pool, names_split(pool, backend_names, "|"), " "), NULL },
 		{ 0 },
 	};
-	/* In this order, as the later ones hold the earlier. */
+	/* The first is part of the hooks that follow it. */
 	const struct {
 		const char *text;
 		const char **filled;
 	} templates[] = {
 		{ scripts_part(pool, "specs/hooks/hook-command"), &values[COMMAND].value },
-		{ scripts_part(pool, "specs/hooks/hook-remove"), &values[REMOVE].value },
-		{ scripts_part(pool, "specs/hooks/hook-post"), &scripts->rpm_post },
+		{ scripts_part(pool, "specs/hooks/postinst"), &scripts->rpm_post },
+		{ scripts_part(pool, "specs/hooks/postrm"), &scripts->rpm_postun },
 		{ scripts_part(pool, "specs/hooks/hook-trigger"), &scripts->rpm_trigger },
 		{ scripts_part(pool, "specs/hooks/hook-transaction"),
 		  &scripts->rpm_transaction_trigger },
@@ -170,17 +236,14 @@ bool scripts_render(struct pool *pool, const struct artifact *artifact,
 	};
 
 	*scripts = (struct scripts){ 0 };
-	if (!fill_parts(pool, CORE_PARTS " core/announcements", artifact, settings,
-			&values[PLACEMENT].value, err) ||
-	    !fill_parts(pool, "core/options unserved", artifact, settings, &values[OWN_PARTS].value,
-			err))
+	if (!fill_parts(pool, CORE_PARTS, artifact, settings, &values[PLACEMENT].value, err) ||
+	    !unavailable_releases(pool, &values[UNAVAILABLE].value, err))
 		return false;
 	for (size_t i = 0; i < COUNT(templates); i++)
 		if (!template_fill(pool, templates[i].text, escape_shell, values,
 				   templates[i].filled, err))
 			return false;
-	scripts->rpm_postun = values[REMOVE].value;
 	scripts->trigger_paths =
-		triggers_paths(pool, settings->oneapi_roots, artifact->item.release->version);
+		trigger_paths(pool, settings->oneapi_roots, artifact->item.release->version);
 	return true;
 }

@@ -15,7 +15,10 @@ struct scripts {
 	const char *rpm_transaction_trigger; /* %transfiletriggerin */
 	const char *deb_postinst;
 	const char *deb_postrm;
-	/* The prefixes of rpm's triggers, and dpkg's interest-noawait paths: see triggers.h. */
+	/*
+	 * The prefixes of rpm's triggers, and dpkg's interest-noawait paths. Never empty, and made
+	 * of letters, digits and "/._+-" alone, so no format needs to quote them.
+	 */
 	struct names trigger_paths;
 };
 

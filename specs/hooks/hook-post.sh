@@ -1,3 +1,0 @@
-# shellcheck shell=sh
-@COMMAND@
-run_command sync
