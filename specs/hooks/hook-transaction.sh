@@ -3,4 +3,5 @@
 while read -r _; do :; done
 @COMMAND@
 run_command sync --quiet
-run_command announce
+# Under zypper, which does not always run this, the file triggers have announced.
+[ -n "${ZYPP_IS_RUNNING-}" ] || run_command announce

@@ -6,7 +6,7 @@ while read -r name; do
 	case $name in */libur_* | */libsycl.so* | /etc/*) urgent=1 ;; esac
 done
 @COMMAND@
-# zypper starts rpm once for each package, and has it leave out the triggers of a transaction's end.
+# zypper starts rpm once for each package, and may leave out the triggers of a transaction's end.
 if [ -n "${ZYPP_IS_RUNNING-}" ]; then
 	run_command sync --quiet
 	[ -z "$urgent" ] || run_command announce

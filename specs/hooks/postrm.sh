@@ -12,7 +12,7 @@ clean_up() (
 [ -z "${DPKG_ROOT-}" ] || use_system_root "$DPKG_ROOT"
 remove_from "$(configured_roots)"
 # Earlier packages kept a record there of what they had announced.
-if resolve "$SYSTEM" "/var/lib/$STEM/announced"; then
+if resolve "$SYSTEM" /var/lib/@STEM@/announced; then
 	rm -f "$resolved"
 	rmdir "${resolved%/*}" 2>&-
 fi

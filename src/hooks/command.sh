@@ -3,6 +3,8 @@
 
 @PLACEMENT@
 
+# How the names of this package and of those for other releases and backends start.
+STEM=@STEM@
 # The releases for which no package can be made.
 UNAVAILABLE=@UNAVAILABLE@
 BACKENDS=@BACKENDS@
@@ -68,10 +70,10 @@ read_arguments() {
 warn_if_unlisted() {
 	asked=$visited
 	visit_roots : "$(configured_roots)"
-	printf '%s' "$asked" | while IFS= read -r libdir; do
-		case $visited in *"$libdir$NEWLINE"*) continue ;; esac
-		[ ! -e "$libdir/$RECEIPT" ] ||
-			complain "upgrades and removal reach $libdir only once its root" \
+	printf '%s' "$asked" | while IFS= read -r served; do
+		case $visited in *"$served$NEWLINE"*) continue ;; esac
+		[ ! -e "$served/$RECEIPT" ] ||
+			complain "upgrades and removal reach $served only once its root" \
 				"is in $ROOTS_FILE"
 	done
 }

@@ -127,13 +127,13 @@ leaves_no_adapter() {
 	[ "$plan" = nothing ] && [ "${loader_release:-$RELEASE}" = "$RELEASE" ] && ! exists "$SONAME"
 }
 
-# The receipt always goes, but a file that no longer matches it is not ours to remove.
+# report_withdrawal SUFFIX: the receipt always goes, but a file that no longer matches it stays.
 report_withdrawal() {
 	[ -n "$placer" ] || return 0
 	case ${replaced:+left}$DRY_RUN in
 	left*) say "leaves $replaced in $libdir, which is not the file that was placed there" ;;
-	'') say "removed from $libdir${1-}" ;;
-	*) say "would remove from $libdir${1-}" ;;
+	'') say "removed from $libdir$1" ;;
+	*) say "would remove from $libdir$1" ;;
 	esac
 }
 
@@ -146,7 +146,7 @@ report() {
 	keep*) say "already in place in $libdir" ;;
 	place) say "placed $FILE in $libdir${foreign:+, and set the adapter that was there aside}" ;;
 	place?*) say "would place $FILE in $libdir" ;;
-	withdraw*) report_withdrawal ;;
+	withdraw*) report_withdrawal '' ;;
 	esac
 	[ -z "$reason" ] || complain "skipped $libdir: $reason"
 	case $plan in keep | place) report_doubt ;; esac

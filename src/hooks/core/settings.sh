@@ -10,8 +10,6 @@ SHA256=@SHA256@
 # The hash of the adapter's first bytes, which hold its build id.
 START_SHA256=@START_SHA256@
 START_SIZE=@START_SIZE@
-# How the names of this package and of those for other releases and backends start.
-STEM=@STEM@
 BUILT_IN_ROOTS=@ROOTS@
 
 LINK_NAME=libur_adapter_$BACKEND.so
