@@ -38,7 +38,7 @@ def seed_package(corpus):
         "--output",
         corpus,
         "--format",
-        "rpm,deb,sh,tar",
+        "rpm,deb,sh,tar,whl",
     )
 
 

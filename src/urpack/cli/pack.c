@@ -2,7 +2,6 @@
 
 #include "lib/base/file.h"
 #include "urpack/cli/commands.h"
-#include "urpack/cli/library.h"
 #include "urpack/cli/output_options.h"
 
 enum {
