@@ -9,6 +9,7 @@
 enum {
 	VERSION_INDEX_MASK = 0x7fff,
 	MOST_VERSIONS = 4096,
+	MOST_LOADED_SECTIONS = 1024,
 	LONGEST_BUILD_ID = 64
 };
 
@@ -30,17 +31,13 @@ struct section {
 	struct bytes strings;
 };
 
-/* A copy, because nothing in a damaged file need be aligned. False past the end. */
-static bool take(struct bytes from, size_t offset, void *record, size_t size)
+bool bytes_take(struct bytes from, size_t offset, void *record, size_t size)
 {
 	if (offset > from.size || size > from.size - offset)
 		return false;
 	memcpy(record, (const char *)from.data + offset, size);
 	return true;
 }
-
-#define TAKE(from, offset, record) take(from, offset, record, sizeof(*(record)))
-#define TAKE_NTH(from, index, record) TAKE(from, (index) * sizeof(*(record)), record)
 
 static struct bytes part_of(struct reader *reader, size_t offset, size_t size)
 {
@@ -90,10 +87,25 @@ static const char *string_at(struct reader *reader, struct section section, size
 	return pool_copy(reader->pool, text, size);
 }
 
-static void add_search_path(struct pool *pool, struct names *entries, const char *path)
+static size_t offset_of(const struct reader *reader, struct bytes part)
 {
-	for (char *rest = text_copy(pool, path); rest;)
-		names_add(pool, entries, strsep(&rest, ":"));
+	return (size_t)((const char *)part.data - (const char *)reader->image.data);
+}
+
+static void add_search_path(struct reader *reader, struct section section, size_t index,
+			    const Elf64_Dyn *entry)
+{
+	struct elf_facts *facts = reader->facts;
+	struct names *entries = entry->d_tag == DT_RPATH ? &facts->rpath : &facts->runpath;
+	char *rest = text_copy(reader->pool, string_at(reader, section, entry->d_un.d_val));
+
+	if (reader->damaged)
+		return;
+	while (rest)
+		names_add(reader->pool, entries, strsep(&rest, ":"));
+	LIST_ADD(reader->pool, facts->search_paths,
+		 { offset_of(reader, section.data) + index * sizeof(*entry),
+		   offset_of(reader, section.strings) + entry->d_un.d_val });
 }
 
 static void read_dynamic(struct reader *reader)
@@ -110,9 +122,7 @@ static void read_dynamic(struct reader *reader)
 		else if (entry.d_tag == DT_NEEDED)
 			names_add(reader->pool, &facts->needed, string_at(reader, section, value));
 		else if (entry.d_tag == DT_RPATH || entry.d_tag == DT_RUNPATH)
-			add_search_path(reader->pool,
-					entry.d_tag == DT_RPATH ? &facts->rpath : &facts->runpath,
-					string_at(reader, section, value));
+			add_search_path(reader, section, i, &entry);
 		else if (entry.d_tag == DT_TEXTREL ||
 			 (entry.d_tag == DT_FLAGS && value & DF_TEXTREL))
 			facts->text_relocations = true;
@@ -224,7 +234,7 @@ static const char *build_id_in(struct pool *pool, struct bytes notes)
 		if (!TAKE(notes, name_at, &name) || memcmp(name, ELF_NOTE_GNU, sizeof(name)) != 0)
 			continue;
 		if (note.n_descsz < 2 || note.n_descsz > sizeof(id) ||
-		    !take(notes, id_at, id, note.n_descsz))
+		    !bytes_take(notes, id_at, id, note.n_descsz))
 			continue;
 		for (size_t i = 0; i < note.n_descsz; i++)
 			buffer_format(&hex, "%02x", id[i]);
@@ -263,6 +273,21 @@ static void read_segments(struct reader *reader)
 	}
 }
 
+static bool read_header(struct reader *reader, const char *name, struct error *err)
+{
+	const unsigned char *identity = reader->image.data;
+
+	if (reader->image.size < EI_NIDENT || memcmp(identity, ELFMAG, SELFMAG) != 0)
+		return fail(err, "check that it is the library", "%s is not an ELF file", name);
+	if (identity[EI_CLASS] != ELFCLASS64 || identity[EI_DATA] != ELFDATA2LSB)
+		return fail(err, "use a build for x86_64, aarch64 or ppc64le",
+			    "%s is not a 64-bit little-endian ELF file", name);
+	if (!TAKE(reader->image, 0, &reader->header) || !section_headers(reader).size)
+		return fail(err, "copy or build it again",
+			    "%s is cut short, or has no section headers", name);
+	return true;
+}
+
 bool elf_inspect(struct pool *pool, const char *name, struct bytes image, struct elf_facts *facts,
 		 struct error *err)
 {
@@ -270,16 +295,9 @@ bool elf_inspect(struct pool *pool, const char *name, struct bytes image, struct
 	struct reader reader = {
 		.pool = pool, .image = image, .facts = facts, .text_budget = 4 * image.size
 	};
-	const unsigned char *identity = image.data;
 
-	if (image.size < EI_NIDENT || memcmp(identity, ELFMAG, SELFMAG) != 0)
-		return fail(err, "check that it is the library", "%s is not an ELF file", name);
-	if (identity[EI_CLASS] != ELFCLASS64 || identity[EI_DATA] != ELFDATA2LSB)
-		return fail(err, "use a build for x86_64, aarch64 or ppc64le",
-			    "%s is not a 64-bit little-endian ELF file", name);
-	if (!TAKE(image, 0, &reader.header) || !section_headers(&reader).size)
-		return fail(err, "copy or build it again",
-			    "%s is cut short, or has no section headers", name);
+	if (!read_header(&reader, name, err))
+		return false;
 	*facts = (struct elf_facts){ .machine = reader.header.e_machine,
 				     .arch = arch_of_elf(reader.header.e_machine),
 				     .shared = reader.header.e_type == ET_DYN };
@@ -301,6 +319,57 @@ bool elf_read(struct pool *pool, const char *path, struct elf_facts *facts, stru
 	struct bytes image;
 
 	return file_map(&scratch, path, &image, err) && elf_inspect(pool, path, image, facts, err);
+}
+
+bool elf_list_sections(struct pool *pool, const char *name, struct bytes image,
+		       struct elf_sections *sections, struct error *err)
+{
+	struct reader reader = { .pool = pool, .image = image, .text_budget = image.size };
+	struct section names = { 0 };
+	Elf64_Shdr header;
+
+	*sections = (struct elf_sections){ 0 };
+	if (!read_header(&reader, name, err))
+		return false;
+	if (reader.header.e_type != ET_EXEC && reader.header.e_type != ET_DYN)
+		return fail(err, "link it, and name the result",
+			    "%s is neither a program nor a shared library", name);
+
+	struct bytes headers = section_headers(&reader);
+
+	if (TAKE_NTH(headers, reader.header.e_shstrndx, &header))
+		names.strings = part_of(&reader, header.sh_offset, header.sh_size);
+	for (size_t i = 0; !reader.damaged && TAKE_NTH(headers, i, &header); i++) {
+		if (!(header.sh_flags & SHF_ALLOC) || header.sh_type == SHT_NOBITS)
+			continue;
+		LIST_ADD(pool, *sections,
+			 { string_at(&reader, names, header.sh_name), header.sh_addr,
+			   part_of(&reader, header.sh_offset, header.sh_size) });
+		reader.damaged |= sections->count > MOST_LOADED_SECTIONS;
+	}
+	return !reader.damaged ||
+	       fail(err, "copy or build it again", "%s is a damaged ELF file", name);
+}
+
+struct bytes elf_relocate(struct pool *pool, struct elf_sections sections,
+			  const struct elf_section *section)
+{
+	char *copy = pool_copy(pool, section->data.data, section->data.size);
+	struct bytes relocations = { 0 };
+	Elf64_Rela entry;
+
+	FOR_EACH(other, sections)
+		if (text_equal(other->name, ".rela.dyn"))
+			relocations = other->data;
+	for (size_t i = 0; TAKE_NTH(relocations, i, &entry); i++) {
+		size_t offset = entry.r_offset - section->address;
+
+		/* On every processor, a relocation with no symbol is relative to the base. */
+		if (!ELF64_R_SYM(entry.r_info) && offset < section->data.size &&
+		    section->data.size - offset >= sizeof(entry.r_addend))
+			memcpy(copy + offset, &entry.r_addend, sizeof(entry.r_addend));
+	}
+	return (struct bytes){ copy, section->data.size };
 }
 
 const char *elf_floor(const struct elf_facts *facts, const char *family)

@@ -3,11 +3,23 @@
 
 #include "lib/model/artifact.h"
 
+/* Copies a record out, as nothing in a damaged file need be aligned. False past the end. */
+bool bytes_take(struct bytes from, size_t offset, void *record, size_t size);
+
+#define TAKE(from, offset, record) bytes_take(from, offset, record, sizeof(*(record)))
+#define TAKE_NTH(from, index, record) TAKE(from, (index) * sizeof(*(record)), record)
+
 struct elf_import {
 	const char *name;
 	const char *version; /* or NULL */
 	const char *library; /* that the version is asked of, or NULL */
 	bool weak;
+};
+
+/* Where a DT_RPATH or DT_RUNPATH lies in the image. */
+struct elf_search_path {
+	size_t entry_offset; /* of its Elf64_Dyn */
+	size_t text_offset;
 };
 
 struct elf_facts {
@@ -21,6 +33,7 @@ struct elf_facts {
 	struct names needed;
 	struct names rpath; /* one name an entry; an empty entry is kept as "" */
 	struct names runpath;
+	struct LIST_OF(struct elf_search_path) search_paths;
 	struct LIST_OF(struct elf_import) imports;
 	struct names exports;
 	struct LIST_OF(size_t) export_addresses; /* in the same order */
@@ -34,6 +47,23 @@ MUST_CHECK bool elf_inspect(struct pool *pool, const char *name, struct bytes im
 
 MUST_CHECK bool elf_read(struct pool *pool, const char *path, struct elf_facts *facts,
 			 struct error *err);
+
+/* A section that is loaded into memory from the file. `data` points into the image. */
+struct elf_section {
+	const char *name;
+	size_t address;
+	struct bytes data;
+};
+
+struct elf_sections LIST_OF(struct elf_section);
+
+/* Safe on any bytes. It refuses an object file, whose sections have no addresses yet. */
+MUST_CHECK bool elf_list_sections(struct pool *pool, const char *name, struct bytes image,
+				  struct elf_sections *sections, struct error *err);
+
+/* A copy of a section's data, with the pointers that the dynamic linker would fill in at base 0. */
+struct bytes elf_relocate(struct pool *pool, struct elf_sections sections,
+			  const struct elf_section *section);
 
 /* The highest version asked for in a family: "2.34" for "GLIBC". NULL when there is none. */
 const char *elf_floor(const struct elf_facts *facts, const char *family);
