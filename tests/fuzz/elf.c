@@ -2,7 +2,6 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "adapter/fit/loader.h"
 #include "lib/base/digest.h"
 #include "lib/model/provenance.h"
 #include "lib/oneapi/interface.h"

@@ -1,4 +1,4 @@
-#include "adapter/fit/description.h"
+#include "adapter/fit/function_tables.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "adapter/fit/loader.h"
+#include "adapter/fit/function_tables.h"
 
 #include <elf.h>
 #include <stdio.h>

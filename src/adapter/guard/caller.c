@@ -1,4 +1,5 @@
-#include "adapter/guard/caller.h"
+/* The loader that calls the guard, found by an address in its code. */
+#include "adapter/guard/internal.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

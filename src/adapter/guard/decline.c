@@ -1,8 +1,11 @@
-#include "adapter/guard/decline.h"
+/*
+ * How an adapter steps aside. An error from a table function will not do: the loaders up to oneAPI
+ * 2025.2 count the library all the same, and any loader that has no other adapter hands the empty
+ * table to the program. So it answers as an adapter that has nothing to offer.
+ */
+#include "adapter/guard/internal.h"
 
 #include <string.h>
-
-#include "adapter/guard/driver_start.h"
 
 enum {
 	ADAPTER_INFO_BACKEND = 0
@@ -63,7 +66,7 @@ void guard_decline(const struct guard_loader *loader, const char *name, void **t
 {
 	void *const global[] = { get_idle_adapter, succeed, succeed, get_last_error,
 				 get_adapter_info };
-	/* A loader with both tables is of the months in which urPlatformGet lost a parameter. */
+	/* Loaders that have an Adapter table use the four-argument urPlatformGet. */
 	bool takes_list = !guard_loader_has_table(loader, "Adapter");
 
 	if (strcmp(name, "Global") == 0)

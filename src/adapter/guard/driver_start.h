@@ -32,3 +32,6 @@ extern const struct guard_backend {
 		int(*function_) types = dlsym(RTLD_DEFAULT, name);                                 \
 		function_ ? function_(__VA_ARGS__) : -1;                                           \
 	})
+
+/* Says it unless *said, and sets that. The line ends with the command that tells more. */
+__attribute__((format(printf, 2, 3))) void guard_say(bool *said, const char *format, ...);

@@ -1,15 +1,17 @@
-#include "adapter/guard/handshake.h"
+/*
+ * The handshake of the adapter with a loader, which asks for one table after another and hands over
+ * a pointer into one struct of its own for each. The distances between the pointers are the sizes
+ * of its tables. But a loader with no other adapter copies each table at once, so the sizes are
+ * needed at the first call: there the guard has the loader ask for all the others.
+ *
+ * A loader that is linked in exports no function to do that with. Each table is then written as the
+ * loader's file predicts, and all are settled at the last call.
+ */
+#include "adapter/guard/internal.h"
 
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
-
-#include "adapter/fit/arrangement.h"
-#include "adapter/guard/caller.h"
-#include "adapter/guard/decline.h"
-#include "adapter/guard/driver_start.h"
-#include "adapter/guard/platform.h"
-#include "adapter/guard/say.h"
 
 enum {
 	ERROR_INVALID_NULL_POINTER = 48

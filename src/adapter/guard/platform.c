@@ -1,11 +1,9 @@
-#include "adapter/guard/platform.h"
+/* Stands before urPlatformGet, where the driver starts: a failure there would abort the program. */
+#include "adapter/guard/internal.h"
 
 #include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
-
-#include "adapter/guard/driver_start.h"
-#include "adapter/guard/say.h"
 
 typedef int platform_get(void *adapter, uint32_t room, void **platforms, uint32_t *count);
 typedef int platform_list_get(void **adapters, uint32_t adapter_count, uint32_t room,

@@ -1,4 +1,5 @@
-#include "adapter/guard/say.h"
+/* The guard's one line on stderr. */
+#include "adapter/guard/internal.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "adapter/fit/arrangement.h"
 #include "lib/base/text.h"
 
 #define FITS ((struct verdict){ .answer = FIT_FITS })

@@ -1,7 +1,7 @@
 /* The function tables of an adapter and of a loader, as their files show them. All in the pool. */
 #pragma once
 
-#include "adapter/fit/loader.h"
+#include "adapter/fit/function_tables.h"
 #include "lib/oneapi/slots.h"
 
 struct adapter_interface {

@@ -1,4 +1,4 @@
-/* Describes a source's function tables for the guard, in the form of guard/description.h. */
+/* Describes a source's function tables in the form of adapter/fit/function_tables.h. */
 #pragma once
 
 #include "lib/oneapi/fit.h"

@@ -1,11 +1,11 @@
-#include "adapter/fit/arrangement.h"
+#include "adapter/fit/function_tables.h"
 
 #include <string.h>
 
-/* One guess at which of the slots that come and go a loader has. */
+/* A guess at which kinds of slot a loader has, of those that only some loaders have. */
 struct variant {
 	bool spare;
-	bool optional; /* of those that its exports do not settle */
+	bool optional; /* counts only where the loader's exports do not tell */
 };
 
 bool guard_is_same_release(const struct guard_interface *interface,
@@ -20,11 +20,11 @@ bool guard_is_same_release(const struct guard_interface *interface,
 }
 
 /* urEnqueueGraphExp belongs to EnqueueExp, and urEnqueueMemBufferRead to Enqueue. */
-static const struct guard_table *home_of(const struct guard_interface *interface,
-					 const char *function)
+static const struct guard_table *table_of(const struct guard_interface *interface,
+					  const char *function)
 {
 	bool experimental = guard_is_experimental(function);
-	const struct guard_table *home = NULL;
+	const struct guard_table *found = NULL;
 	size_t longest = 0;
 
 	for (unsigned i = 0; i < interface->count; i++) {
@@ -36,11 +36,11 @@ static const struct guard_table *home_of(const struct guard_interface *interface
 		size_t stem = strlen(name) - (experimental ? strlen("Exp") : 0);
 
 		if (stem > longest && strncmp(function + strlen("ur"), name, stem) == 0) {
-			home = &interface->tables[i];
+			found = &interface->tables[i];
 			longest = stem;
 		}
 	}
-	return home;
+	return found;
 }
 
 static bool table_has(const struct guard_table *table, const char *function)
@@ -52,8 +52,9 @@ static bool table_has(const struct guard_table *table, const char *function)
 }
 
 /* How many functions of that table the loader exports and the source lacks. */
-static unsigned count_strangers(const struct guard_interface *interface,
-				const struct guard_table *table, const struct guard_loader *loader)
+static unsigned count_unknown_functions(const struct guard_interface *interface,
+					const struct guard_table *table,
+					const struct guard_loader *loader)
 {
 	unsigned count = 0;
 
@@ -62,7 +63,7 @@ static unsigned count_strangers(const struct guard_interface *interface,
 
 		/* The first letter spares most functions the search. */
 		if (function[2] == table->name[0] && !table_has(table, function) &&
-		    home_of(interface, function) == table)
+		    table_of(interface, function) == table)
 			count++;
 	}
 	return count;
@@ -80,7 +81,7 @@ static bool is_present(const struct guard_slot *slot, const struct guard_loader 
 
 /* False when the loader's exports rule the variant out. */
 static bool try_variant(const struct guard_table *table, const struct guard_loader *loader,
-			unsigned strangers, struct variant variant, struct guard_layout *layout)
+			unsigned unknown, struct variant variant, struct guard_layout *layout)
 {
 	unsigned unnamed = 0;
 
@@ -96,7 +97,7 @@ static bool try_variant(const struct guard_table *table, const struct guard_load
 			return false;
 		}
 	}
-	return !loader->function_count || unnamed == strangers;
+	return !loader->function_count || unnamed == unknown;
 }
 
 /* Moves the functions of a layout that has no spare slot to where the map has functions. */
@@ -115,10 +116,10 @@ static bool spread(struct guard_layout *layout, const char *map)
 }
 
 static bool find_variant(const struct guard_table *table, const struct guard_loader *loader,
-			 unsigned strangers, struct guard_evidence evidence,
+			 unsigned unknown, struct guard_evidence evidence,
 			 struct guard_layout *layout)
 {
-	/* Likeliest first, for that one is taken where nothing tells them apart. */
+	/* The likeliest variant comes first, because the first that fits is taken. */
 	bool intel = loader->release[0] != '\0';
 	const struct variant variants[] = {
 		{ intel, true }, { intel, false }, { !intel, true }, { !intel, false }
@@ -127,7 +128,7 @@ static bool find_variant(const struct guard_table *table, const struct guard_loa
 	for (size_t i = 0; i < sizeof(variants) / sizeof(variants[0]); i++) {
 		if (evidence.map && variants[i].spare)
 			continue;
-		if (!try_variant(table, loader, strangers, variants[i], layout))
+		if (!try_variant(table, loader, unknown, variants[i], layout))
 			continue;
 		if (evidence.map && !spread(layout, evidence.map))
 			continue;
@@ -141,13 +142,14 @@ bool guard_lay_out(const struct guard_interface *interface, const struct guard_t
 		   const struct guard_loader *loader, struct guard_evidence evidence,
 		   struct guard_layout *layout)
 {
-	/* No later table shows where the last one ends, and every table has a first slot. */
+	/* The last table's size cannot be measured, so a second slot could overrun it. */
 	bool may_overrun = table == &interface->tables[interface->count - 1] && table->count > 1 &&
 			   guard_is_experimental(table->name) && !loader->function_count &&
 			   !evidence.size;
 
-	if (!may_overrun && find_variant(table, loader, count_strangers(interface, table, loader),
-					 evidence, layout))
+	if (!may_overrun &&
+	    find_variant(table, loader, count_unknown_functions(interface, table, loader), evidence,
+			 layout))
 		return true;
 	layout->count = 0;
 	return false;
