@@ -53,6 +53,8 @@ CASES = {
     ),
     "slots unknown to the build": (UNMEASURED, "2025.3", None, "unknown", "in part"),
 }
+# It goes by the release and the names of the tables, and leaves the rest to the guard.
+REFUSED_BY_SYNC = ["an earlier release", "a later release", "equal tables, another signature"]
 QUICK = ["its own release", "an earlier release"]
 
 
@@ -85,12 +87,13 @@ def test_every_tool_gives_the_same_answer(bench, tmp_path, case):
     before = run(*START, program, env=environment).stdout.splitlines()
 
     shutil.copytree(built.files / "usr/lib", image / "usr/lib")
-    synced = run("sh", built.command, "sync", "--root", image, status=int(from_files == "misfit"))
-    assert (libdir / SONAME).exists() == (from_files != "misfit")
-    assert bool(synced.stderr) == (from_files != "fits"), synced.stderr
+    refused = case in REFUSED_BY_SYNC
+    synced = run("sh", built.command, "sync", "--root", image, status=int(refused))
+    assert (libdir / SONAME).exists() != refused
+    assert ("skipped" in synced.stderr) == refused, synced.stderr
 
     # Whatever sync says, a runtime may change under an adapter that was placed.
-    if from_files == "misfit":
+    if refused:
         share(built.library, libdir / SONAME)
     listed = run(*START, program, env=environment)
     gpus = [line for line in listed.stdout.splitlines() if line not in before]

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from support import conda_prefix, urpack, urpack_json, write_json
+from support import conda_prefix, oneapi_prefix, urpack, urpack_json, write_json
 from support.libraries import adapter
 from support.loaders import real_runtime, small_loader, with_changes
-from support.sample import build_arguments, real_tables, sample_with
+from support.sample import build_arguments, copy_sample, real_tables, sample_with
 
 
 def refusal(kit, tables, *arguments):
@@ -29,6 +29,23 @@ def refusal(kit, tables, *arguments):
 def test_a_source_that_does_not_fit_the_installed_runtime_is_refused(kit, table, change, message):
     tables = with_changes(**{table: change(with_changes()[table])})
     assert message in refusal(kit, tables, "--oneapi-root", conda_prefix("oneapi-2025.3"))
+
+
+def test_a_source_whose_tables_cannot_be_found_is_refused(kit):
+    include = copy_sample(Path("source")) / "unified-runtime/include"
+    (include / "ur_ddi.h").rename(include / "ur_tables.h")
+    said = urpack(*build_arguments(kit, "source"), status=1).stderr
+    assert "the source has no ur_ddi.h" in said and not Path("dist").exists()
+
+
+def test_a_table_of_another_size_is_refused_for_a_loader_that_is_linked_in(kit):
+    tables = real_tables("2026.2")
+    tables["IPCExp"].pop()
+    arguments = build_arguments(kit, sample_with(Path("source"), tables))
+    arguments[arguments.index("2025.3")] = "2026.2"
+    for runtime in [], ["--oneapi-root", oneapi_prefix("2026.2")]:
+        said = urpack(*arguments, *runtime, status=1).stderr
+        assert "IPCExp has 10 slots, which do not fit those of oneAPI 2026.2" in said
 
 
 def test_a_short_table_is_refused_with_no_runtime_at_hand(kit):

@@ -1,4 +1,4 @@
-"""Loaders of our own stand for the layouts of releases that are not at hand."""
+"""Loaders of our own stand for layouts that no release has yet, and for open-source builds."""
 
 import json
 
@@ -39,7 +39,6 @@ def later(bench):
     return bench.adapter("2026.1")
 
 
-@pytest.mark.parametrize("signature", ["2026.1", None])
 @pytest.mark.parametrize(
     "graph, slots",
     [
@@ -49,19 +48,11 @@ def later(bench):
     ],
 )
 def test_an_experimental_table_is_laid_out_by_the_loaders_exports(
-    bench, later, tmp_path, graph, slots, signature
+    bench, later, tmp_path, graph, slots
 ):
-    beside, alone, said = meet(bench, later, tmp_path, tables_2026(graph), signature=signature)
+    beside, alone, said = meet(bench, later, tmp_path, tables_2026(graph))
     assert beside == alone and said == []
     assert (beside["devices"], beside["GraphExp"], beside["DeviceExp"]) == (1, slots, [0])
-
-
-@pytest.mark.slow
-def test_a_source_that_lacks_the_later_function_serves_both_loaders_too(bench, tmp_path):
-    earlier = bench.adapter("2026.1", "earlier", tables_2026(FIRST_GRAPH))
-    for graph, slots in (FIRST_GRAPH, ALL[:6]), (GRAPH, [*ALL[:5], NONE, NONE, 5, NONE, NONE]):
-        beside, alone, said = meet(bench, earlier, tmp_path, tables_2026(graph), signature="2026.1")
-        assert beside == alone and said == [] and beside["GraphExp"] == slots
 
 
 @pytest.mark.parametrize("signature", ["2025.3", None])
@@ -89,6 +80,23 @@ def test_a_spare_slot_is_learnt_where_the_loader_shows_it_and_never_guessed(benc
     assert beside["GraphExp"] == [0, NONE, *ALL[1:]]
     assert alone["devices"] == 1 and alone["GraphExp"] == [NONE] * 11
     assert "lack the functions of GraphExp" in line
+
+
+@pytest.mark.parametrize("linked_in", [False, True])
+def test_no_gpu_is_offered_without_the_table_that_launches_kernels(
+    bench, later, tmp_path, linked_in
+):
+    tables = tables_2026(EnqueueExp=["urEnqueueNoveltyExp", *tables_2026()["EnqueueExp"]])
+    beside, alone, said = meet(bench, later, tmp_path, tables, linked_in=linked_in)
+    assert beside["devices"] == alone["devices"] == 0
+    assert len(said) == 1 and "has function tables of other sizes" in said[0]
+
+
+@pytest.mark.parametrize("style", ["sysv", "gnu"])
+def test_the_exports_are_found_by_either_kind_of_hash_table(bench, later, tmp_path, style):
+    tables, flags = tables_2026(GRAPH[1:]), [f"-Wl,--hash-style={style}"]
+    beside, alone, said = meet(bench, later, tmp_path, tables, flags=flags)
+    assert beside == alone and beside["GraphExp"] == ALL[1:] and said == []
 
 
 def other_layouts():

@@ -7,17 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from support import conda_prefix, need, oneapi_prefix, run, urpack
+from support import ENVIRONMENT, conda_prefix, need, oneapi_prefix, run, urpack
 from support.libraries import library
+from support.mock_cuda import build_libcuda, build_nvml
 from support.sample import real_tables, working_sample
 
 HERE = Path(__file__).parent
 SONAME = "libur_adapter_cuda.so.0"
-DRIVER_EXPORTS = """
-    cuMemGetAllocationGranularity cuMemAlloc_v2 cuMemHostAlloc cuMemAllocManaged cuMemFree_v2
-    cuMemFreeHost cuCtxGetCurrent cuCtxGetDevice cuCtxSetCurrent cuIpcGetMemHandle
-    cuIpcOpenMemHandle_v2 cuIpcCloseMemHandle cuMemAdvise cuMemPrefetchAsync
-""".split()
 RUNTIME_FILES = """
     libsycl.so* libur_loader.so* libur_adapter_opencl.so* libumf.so* libimf.so libsvml.so
     libirng.so libintlc.so* libOpenCL.so* libz.so*
@@ -92,10 +88,12 @@ class Bench:
         self.program = directory / "list_devices"
         run("g++", "-o", self.program, HERE / "list_devices.cpp", "-ldl")
         self.driver = directory / "driver"
-        code = (HERE / "mock_driver.c").read_text()
-        exports = [name for name in DRIVER_EXPORTS if f"{name}(" not in code]
-        library(self.driver / "libcuda.so.1", exports=exports, code=code)
-        library(self.driver / "libnvidia-ml.so.1", exports=["nvmlShutdown"])
+        build_libcuda(self.driver / "libcuda.so.1")
+        build_nvml(self.driver / "libnvidia-ml.so.1")
+        # The guard's line names this command only where it is installed.
+        self.path = directory / "bin"
+        self.path.mkdir()
+        (self.path / "oneapi-ur").touch(0o755)
         self.link = directory / "link"
         self.link.mkdir()
         (self.link / "libcuda.so").symlink_to(self.driver / "libcuda.so.1")
@@ -135,13 +133,19 @@ class Bench:
     def environment(self, *library_path, **variables):
         vendors = conda_prefix("oneapi-2025.3") / "etc/OpenCL/vendors"
         path = ":".join(map(str, [*library_path, self.common]))
-        return {"LD_LIBRARY_PATH": path, "OCL_ICD_VENDORS": vendors, "MOCK_GPUS": "90", **variables}
+        return {
+            "LD_LIBRARY_PATH": path,
+            "PATH": f"{ENVIRONMENT['PATH']}:{self.path}",
+            "OCL_ICD_VENDORS": vendors,
+            "MOCK_GPUS": "90",
+            **variables,
+        }
 
 
-def small_loader(directory, tables, signature=None, linked_in=False):
+def small_loader(directory, tables, signature=None, linked_in=False, flags=()):
     """A program that meets an adapter as a loader with these tables would.
 
-    None stands for a spare slot. The loader does not export the functions in `hidden`.
+    None stands for a spare slot.
     """
     maps = {name: "".join("x" if slot else "-" for slot in slots) for name, slots in tables.items()}
     listed = " ".join(f'TABLE({name},"{map}")' for name, map in maps.items())
@@ -149,7 +153,7 @@ def small_loader(directory, tables, signature=None, linked_in=False):
     if signature:
         code += f'__asm__(".ident \\"Intel(R) oneAPI DPC++/C++ Compiler {signature}.0\\"");\n'
     main = "int meet(const char *); int main(int count, char **words) { return meet(words[1]); }"
-    flags = [f"-DTABLES={listed}", "-ldl"]
+    flags = [f"-DTABLES={listed}", "-ldl", *flags]
     directory.mkdir(parents=True, exist_ok=True)
     if linked_in:
         run("gcc", "-o", directory / "program", "-xc", "-", *flags, input=code + main)

@@ -2,16 +2,21 @@
 
 #include <dlfcn.h>
 #include <elf.h>
+#include <errno.h>
 #include <stddef.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include "adapter/guard/driver_start.h"
 
 #define PLAIN_NAME "libcuda.so"
 #define DRIVER_NAME "libcuda.so.1"
 
 enum {
-	MEMFD_CLOSE_ON_EXEC = 1
+	MEMFD_CLOSE_ON_EXEC = 1,
+	UMF_1_1 = 1 << 16 | 1 /* the first that opens the driver by its full name */
 };
 
 /*
@@ -56,21 +61,60 @@ static const struct alias alias = {
 	.strings = "\0" PLAIN_NAME "\0" DRIVER_NAME,
 };
 
-void cuda_answer_to_plain_name(void)
+/* NULL, or why it failed. */
+static const char *load_alias(int fd)
 {
-	char path[32];
+	char process[16] = "", path[48];
 
+	/*
+	 * A debugger opens the same path, and would take /proc/self for itself. getpid() is another
+	 * number where /proc is that of an outer PID namespace.
+	 */
+	if (readlink("/proc/self", process, sizeof(process) - 1) < 0)
+		return "/proc is not mounted";
+	if (write(fd, &alias, sizeof(alias)) != (ssize_t)sizeof(alias))
+		return strerror(errno);
+	snprintf(path, sizeof(path), "/proc/%s/fd/%d", process, fd);
+	return dlopen(path, RTLD_LAZY) ? NULL : dlerror();
+}
+
+static bool report_no_alias(char *cause, size_t room, const char *step, const char *reason)
+{
+	snprintf(cause, room,
+		 "UMF needs a link named " PLAIN_NAME " to " DRIVER_NAME
+		 " on the library path, and the adapter cannot stand in for it (%s%s)",
+		 step, reason);
+	return false;
+}
+
+bool cuda_alias_driver(char *cause, size_t room)
+{
+	int (*umf_version)(void) = guard_symbol("umfGetCurrentVersion");
+
+	if (umf_version && umf_version() >= UMF_1_1)
+		return true;
 	/* Found only where the name leads to a file that is loaded already. */
 	if (dlopen(PLAIN_NAME, RTLD_LAZY | RTLD_NOLOAD))
-		return;
+		return true;
 
 	/* glibc has memfd_create() only from 2.27. */
 	int fd = (int)syscall(SYS_memfd_create, PLAIN_NAME, MEMFD_CLOSE_ON_EXEC);
 
 	if (fd < 0)
-		return;
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+		return report_no_alias(cause, room, "memfd_create: ", strerror(errno));
+
+	const char *trouble = load_alias(fd);
+
 	/* It stays open, or a later library with the same path would be taken for this one. */
-	if (write(fd, &alias, sizeof(alias)) != (ssize_t)sizeof(alias) || !dlopen(path, RTLD_LAZY))
-		close(fd);
+	if (!trouble)
+		return true;
+	close(fd);
+	return report_no_alias(cause, room, "", trouble);
+}
+
+void cuda_answer_to_plain_name(void)
+{
+	char cause[256];
+
+	cuda_alias_driver(cause, sizeof(cause));
 }

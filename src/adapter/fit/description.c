@@ -56,3 +56,18 @@ bool guard_is_experimental(const char *name)
 
 	return size > 3 && strcmp(name + size - 3, "Exp") == 0;
 }
+
+/* From oneAPI 2026.0, libsycl launches every kernel through an experimental function. */
+bool guard_is_essential(const struct guard_table *table)
+{
+	return !guard_is_experimental(table->name) ||
+	       guard_table_has(table, "urEnqueueKernelLaunchWithArgsExp");
+}
+
+bool guard_table_has(const struct guard_table *table, const char *function)
+{
+	for (unsigned i = 0; i < table->count; i++)
+		if (table->slots[i].function && strcmp(table->slots[i].function, function) == 0)
+			return true;
+	return false;
+}

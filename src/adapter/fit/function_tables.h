@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include <elf.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -24,6 +25,9 @@
  *   _         the same, and the source has it too
  */
 #define GUARD_INTERFACE_MARK "urpack-interface-1 "
+
+/* The export of a guard that hands over to the adapter that it hides. Older guards do not. */
+#define GUARD_RELEASE_QUERY "urpack_is_for_loader"
 
 enum {
 	GUARD_MOST_TABLES = 64,
@@ -66,19 +70,39 @@ const struct guard_table *guard_interface_table(const struct guard_interface *in
 /* Whether the name of a table or of a function ends in "Exp". */
 bool guard_is_experimental(const char *name);
 
+/* Whether the device is of no use without the table: a core one, or the one that launches. */
+bool guard_is_essential(const struct guard_table *table);
+
+bool guard_table_has(const struct guard_table *table, const char *function);
+
 /* What a loader shows of itself. It may be a part of libsycl or of a program. */
 struct guard_loader {
-	unsigned machine;
+	unsigned machine; /* known only of a file */
 	char release[8]; /* Intel's compiler signs what it builds: "2025.3"; else "" */
 	char tables[GUARD_MOST_TABLES][40];
 	unsigned table_count;
+	bool linked_in; /* it exports no table function, as in libsycl from oneAPI 2026.2 */
 	/* The exported functions that have a slot. None where the loader is linked in. */
 	const char *functions[GUARD_ALL_SLOTS];
 	unsigned function_count;
 };
 
 /* Safe on any bytes, and points into them. False when they are no ELF file. */
-bool guard_loader_read(const void *image, size_t size, struct guard_loader *loader);
+bool guard_loader_read(const void *data, size_t size, struct guard_loader *loader);
+
+/* A library or program in this process, as dl_iterate_phdr() describes it. */
+struct guard_object {
+	Elf64_Addr base;
+	const Elf64_Phdr *segments;
+	unsigned count;
+};
+
+/*
+ * Reads what is loaded, and points into that. The signature is never loaded, so it is taken from
+ * the `data` of its file, unless that has been replaced since. `size` may be 0.
+ */
+void guard_loader_read_loaded(struct guard_object loaded, const void *data, size_t size,
+			      struct guard_loader *loader);
 
 bool guard_loader_has_table(const struct guard_loader *loader, const char *table);
 bool guard_loader_exports(const struct guard_loader *loader, const char *function);

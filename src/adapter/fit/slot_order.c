@@ -43,14 +43,6 @@ static const struct guard_table *table_of(const struct guard_interface *interfac
 	return found;
 }
 
-static bool table_has(const struct guard_table *table, const char *function)
-{
-	for (unsigned i = 0; i < table->count; i++)
-		if (table->slots[i].function && strcmp(table->slots[i].function, function) == 0)
-			return true;
-	return false;
-}
-
 /* How many functions of that table the loader exports and the source lacks. */
 static unsigned count_unknown_functions(const struct guard_interface *interface,
 					const struct guard_table *table,
@@ -62,7 +54,7 @@ static unsigned count_unknown_functions(const struct guard_interface *interface,
 		const char *function = loader->functions[i];
 
 		/* The first letter spares most functions the search. */
-		if (function[2] == table->name[0] && !table_has(table, function) &&
+		if (function[2] == table->name[0] && !guard_table_has(table, function) &&
 		    table_of(interface, function) == table)
 			count++;
 	}

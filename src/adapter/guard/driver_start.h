@@ -1,4 +1,4 @@
-/* What the guard needs of a backend. Its adapter/start.c defines it. */
+/* What the guard needs of a backend, whose start.c defines guard_backend, and what it offers. */
 #pragma once
 
 #include <dlfcn.h>
@@ -14,6 +14,7 @@ enum guard_start {
 extern const struct guard_backend {
 	const char *devices; /* "NVIDIA GPUs" */
 	unsigned number; /* its ur_backend_t */
+	const char *tool; /* the vendor's program that shows their state: "nvidia-smi"; or NULL */
 	/*
 	 * Starts the driver before the source's own code does, which would tell of a failure in
 	 * many lines and by a number. May be NULL.
@@ -23,15 +24,21 @@ extern const struct guard_backend {
 	void (*release)(void);
 } guard_backend;
 
+/* A symbol of the adapter's dependencies, or NULL. Use this, never dlsym(RTLD_DEFAULT). */
+void *guard_symbol(const char *name);
+
 /*
  * Calls a function of the driver that gives 0 for success. It is looked up by name, so that the
  * guard adds nothing to what the adapter asks of a driver.
  */
 #define GUARD_CALL(name, types, ...)                                                               \
 	({                                                                                         \
-		int(*function_) types = dlsym(RTLD_DEFAULT, name);                                 \
+		int(*function_) types = guard_symbol(name);                                        \
 		function_ ? function_(__VA_ARGS__) : -1;                                           \
 	})
 
-/* Says it unless *said, and sets that. The line ends with the command that tells more. */
+/*
+ * Writes one line to stderr unless *said, and sets that. It adds the command that tells more, where
+ * one is installed. Safe in any thread, and whatever stderr is.
+ */
 __attribute__((format(printf, 2, 3))) void guard_say(bool *said, const char *format, ...);

@@ -1,11 +1,11 @@
 /*
- * The handshake of the adapter with a loader, which asks for one table after another and hands over
- * a pointer into one struct of its own for each. The distances between the pointers are the sizes
- * of its tables. But a loader with no other adapter copies each table at once, so the sizes are
- * needed at the first call: there the guard has the loader ask for all the others.
+ * The handshake of the adapter with a loader, which asks for one table after another and passes a
+ * pointer into one struct of its own for each. The distances between the pointers are the sizes of
+ * its tables. But a loader with no other adapter copies each table at once, so the sizes are needed
+ * at the first call: there the guard has the loader ask for all the others.
  *
- * A loader that is linked in exports no function to do that with. Each table is then written as the
- * loader's file predicts, and all are settled at the last call.
+ * A loader that is linked into libsycl exports no function to do that with. Each table is then
+ * written as the interface predicts, and all are settled at the last call.
  */
 #include "adapter/guard/internal.h"
 
@@ -17,7 +17,7 @@ enum {
 	ERROR_INVALID_NULL_POINTER = 48
 };
 
-struct handed_table {
+struct loader_table {
 	void **slots; /* the loader's; NULL until it asks */
 	char shown[GUARD_MOST_SLOTS + 1]; /* see guard_caller_ask() */
 	struct guard_layout layout;
@@ -27,120 +27,128 @@ struct handed_table {
 void *urpack_dispatch[GUARD_ALL_SLOTS];
 
 static struct guard_interface own;
-static struct guard_caller host;
 
 static struct {
 	enum {
-		HANDSHAKE_ASKING, /* the loader hands its tables over because we asked it to */
+		HANDSHAKE_ASKING, /* the loader asks for its tables because we made it */
 		HANDSHAKE_OPEN,
 		HANDSHAKE_SETTLED,
 		HANDSHAKE_DECLINED
 	} state;
-	struct handed_table tables[GUARD_MOST_TABLES];
-	unsigned handed;
+	struct guard_caller caller;
+	struct loader_table tables[GUARD_MOST_TABLES];
+	unsigned asked; /* for how many of the tables */
 	bool predicted; /* what was written before the last call proved right */
-	int (*get_adapter)(uint32_t room, void **adapters, uint32_t *count);
+	guard_adapter_get *get_adapter;
+	void *hidden; /* the adapter to which a declined loader is handed over, or NULL */
 	char empty_tables[256];
 } handshake;
 
-static void say_unused(const char *reason)
+static void parse_interface(void)
 {
-	static bool said;
+	guard_interface_parse(guard_interface_text, &own);
+}
 
-	guard_say(&said, "%s are not available: the adapter is for oneAPI %s, and %s %s",
-		  guard_backend.devices, own.release, host.path, reason);
+static void parse_interface_once(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, parse_interface);
 }
 
 /* Only a loader that copied a table before the last call still has this in urAdapterGet's place. */
-static int get_adapter_if_predicted(uint32_t room, void **adapters, uint32_t *count)
+static int get_adapter_if_predicted(uint32_t capacity, void **adapters, uint32_t *count)
 {
-	if (handshake.state == HANDSHAKE_SETTLED && handshake.predicted)
-		return handshake.get_adapter(room, adapters, count);
-	say_unused("lays its function tables out in an unknown way");
-	return guard_get_no_adapter(room, adapters, count);
+	if (handshake.predicted)
+		return handshake.get_adapter(capacity, adapters, count);
+	guard_say_misfit(own.release, handshake.caller.path,
+			 "lays its function tables out in an unknown way");
+	return guard_get_no_adapter(capacity, adapters, count);
 }
 
+/* In every release urPlatformGet and urAdapterGet come first, and urAdapterRelease second. */
 static void *function_for(unsigned index, int source)
 {
-	const struct guard_table *table = &own.tables[index];
-	void *function =
-		source == GUARD_NO_SOURCE ? NULL : handshake.tables[index].functions[source];
-	bool old = guard_interface_table(&own, "Global");
+	const char *name = own.tables[index].name;
+	void **functions = handshake.tables[index].functions;
 
-	/* Both functions have the first slot of their table in every release. */
-	if (!function || source != 0)
-		return function;
-	if (strcmp(table->name, "Platform") == 0)
-		return guard_platform_get(function, old, handshake.empty_tables);
-	if (strcmp(table->name, old ? "Global" : "Adapter") == 0 &&
-	    handshake.state == HANDSHAKE_OPEN) {
-		handshake.get_adapter = function;
-		return get_adapter_if_predicted;
-	}
-	return function;
+	if (source == GUARD_NO_SOURCE)
+		return NULL;
+	if (source != 0 || !functions[0])
+		return functions[source];
+
+	bool before_2025_3 = guard_interface_table(&own, "Global");
+
+	if (strcmp(name, "Platform") == 0)
+		return guard_wrap_platform_get(functions[0], before_2025_3, handshake.empty_tables);
+	if (strcmp(name, before_2025_3 ? "Global" : "Adapter") != 0)
+		return functions[0];
+	handshake.get_adapter = guard_wrap_adapter_get(functions[0], functions[1]);
+	return handshake.state == HANDSHAKE_OPEN ? get_adapter_if_predicted : handshake.get_adapter;
 }
 
-/* The distance to the next table that was handed over; 0 when there is none. */
-static unsigned room_of(unsigned index)
+/* The distance to the next table that the loader has asked for; 0 when there is none. */
+static unsigned measured_size(unsigned index)
 {
 	void **start = handshake.tables[index].slots;
-	size_t room = 0;
+	size_t size = 0;
 
 	for (unsigned i = 0; i < own.count; i++) {
 		void **other = handshake.tables[i].slots;
 
-		if (other > start && (!room || (size_t)(other - start) < room))
-			room = (size_t)(other - start);
+		if (other > start && (!size || (size_t)(other - start) < size))
+			size = (size_t)(other - start);
 	}
-	return room < GUARD_ALL_SLOTS ? (unsigned)room : GUARD_ALL_SLOTS;
+	return size < GUARD_ALL_SLOTS ? (unsigned)size : GUARD_ALL_SLOTS;
 }
 
-static unsigned slots_in_reach(unsigned index)
+static unsigned writable_slots(unsigned index)
 {
-	unsigned room = room_of(index), count = handshake.tables[index].layout.count;
+	unsigned size = measured_size(index), count = handshake.tables[index].layout.count;
 
-	return room && room < count ? room : count;
+	return size && size < count ? size : count;
 }
 
 static void write_table(unsigned index, void **slots)
 {
-	for (unsigned i = 0, count = slots_in_reach(index); i < count; i++)
+	for (unsigned i = 0, count = writable_slots(index); i < count; i++)
 		slots[i] = function_for(index, handshake.tables[index].layout.sources[i]);
 }
 
 static void erase_table(unsigned index)
 {
-	memset(handshake.tables[index].slots, 0, slots_in_reach(index) * sizeof(void *));
+	memset(handshake.tables[index].slots, 0, writable_slots(index) * sizeof(void *));
 }
 
 static void decline(const char *reason)
 {
-	say_unused(reason);
+	guard_say_misfit(own.release, handshake.caller.path, reason);
 	handshake.state = HANDSHAKE_DECLINED;
 }
 
-static void begin(unsigned version)
+static void decline_other_release(const void *address)
 {
+	const char *release = handshake.caller.loader.release;
 	char reason[80];
 
-	memset(handshake.tables, 0, own.count * sizeof(handshake.tables[0]));
-	handshake.state = HANDSHAKE_OPEN;
-	handshake.handed = 0;
-	if (!host.readable) {
-		decline("cannot be read");
-		return;
-	}
-	if (!guard_is_same_release(&own, &host.loader)) {
-		bool named =
-			host.loader.release[0] && strcmp(host.loader.release, own.release) != 0;
+	snprintf(reason, sizeof(reason), "is of oneAPI %s", release);
+	handshake.hidden = guard_find_hidden(&handshake.caller, address);
+	if (handshake.hidden)
+		handshake.state = HANDSHAKE_DECLINED;
+	else if (release[0] && strcmp(release, own.release) != 0)
+		decline(reason);
+	else
+		decline("has the function tables of another release");
+}
 
-		snprintf(reason, sizeof(reason), "is of oneAPI %s", host.loader.release);
-		decline(named ? reason : "has the function tables of another release");
-		return;
-	}
+/* Takes the source's functions, and lays them out as well as can be done with no sizes. */
+static void predict(unsigned version)
+{
+	handshake.state = HANDSHAKE_OPEN;
+	handshake.predicted = false;
 	for (unsigned i = 0; i < own.count && handshake.state == HANDSHAKE_OPEN; i++) {
-		struct handed_table *table = &handshake.tables[i];
-		bool known = guard_lay_out(&own, &own.tables[i], &host.loader,
+		struct loader_table *table = &handshake.tables[i];
+		bool known = guard_lay_out(&own, &own.tables[i], &handshake.caller.loader,
 					   (struct guard_evidence){ 0 }, &table->layout);
 
 		if (!known && !guard_is_experimental(own.tables[i].name))
@@ -151,24 +159,23 @@ static void begin(unsigned version)
 }
 
 /* By the table's size, and where that is not enough, by what the loader showed of it. */
-static bool measure(unsigned index, struct guard_layout *layout)
+static bool lay_out_measured(unsigned index, struct guard_layout *layout)
 {
 	const struct guard_table *table = &own.tables[index];
-	struct guard_evidence evidence = { room_of(index), NULL };
+	struct guard_evidence evidence = { measured_size(index), NULL };
 	char *shown = handshake.tables[index].shown;
 
-	if (guard_lay_out(&own, table, &host.loader, evidence, layout))
+	if (guard_lay_out(&own, table, &handshake.caller.loader, evidence, layout))
 		return true;
 	if (!evidence.size || evidence.size > GUARD_MOST_SLOTS ||
 	    !guard_is_experimental(table->name))
 		return false;
 	shown[evidence.size] = '\0';
 	evidence.map = shown;
-	return guard_lay_out(&own, table, &host.loader, evidence, layout);
+	return guard_lay_out(&own, table, &handshake.caller.loader, evidence, layout);
 }
 
-/* Handles have one dispatch table, so a second loader is served only if it has the first's layout.
- */
+/* All handles share one dispatch table, so a second loader must have the layout of the first. */
 static bool publish_dispatch(void)
 {
 	static void *draft[GUARD_ALL_SLOTS];
@@ -190,38 +197,44 @@ static bool publish_dispatch(void)
 	return true;
 }
 
+static void note_empty_table(const char *name)
+{
+	size_t used = strlen(handshake.empty_tables);
+
+	snprintf(handshake.empty_tables + used, sizeof(handshake.empty_tables) - used, "%s%s",
+		 used ? ", " : "", name);
+}
+
+/* Now that all sizes are known, writes every table for good, or declines. */
 static void settle(void)
 {
 	static struct guard_layout layouts[GUARD_MOST_TABLES];
-	bool core_fits = true;
-	char *empty = handshake.empty_tables;
+	bool usable = true, predicted = true;
 
-	handshake.predicted = true;
-	empty[0] = '\0';
+	handshake.empty_tables[0] = '\0';
 	for (unsigned i = 0; i < own.count; i++) {
-		const char *name = own.tables[i].name;
-		size_t used = strlen(empty);
-
-		if (!measure(i, &layouts[i])) {
-			core_fits &= guard_is_experimental(name);
-			snprintf(empty + used, sizeof(handshake.empty_tables) - used, "%s%s",
-				 used ? ", " : "", name);
+		if (!lay_out_measured(i, &layouts[i])) {
+			usable &= !guard_is_essential(&own.tables[i]);
+			note_empty_table(own.tables[i].name);
 		}
-		handshake.predicted &=
-			guard_layouts_agree(&layouts[i], &handshake.tables[i].layout);
+		predicted &= guard_layouts_agree(&layouts[i], &handshake.tables[i].layout);
 	}
-	for (unsigned i = 0; i < own.count; i++)
+	for (unsigned i = 0; i < own.count; i++) {
 		erase_table(i);
-	for (unsigned i = 0; i < own.count; i++)
 		handshake.tables[i].layout = layouts[i];
+	}
 	handshake.state = HANDSHAKE_SETTLED;
-	if (!core_fits || !publish_dispatch())
+	if (usable && publish_dispatch())
+		handshake.predicted = predicted;
+	else
 		decline("has function tables of other sizes");
 	for (unsigned i = 0; i < own.count; i++) {
+		void **slots = handshake.tables[i].slots;
+
 		if (handshake.state == HANDSHAKE_DECLINED)
-			guard_decline(&host.loader, own.tables[i].name, handshake.tables[i].slots);
+			guard_decline(&handshake.caller.loader, own.tables[i].name, slots);
 		else
-			write_table(i, handshake.tables[i].slots);
+			write_table(i, slots);
 	}
 }
 
@@ -229,47 +242,83 @@ static void ask_for_all_tables(unsigned version)
 {
 	handshake.state = HANDSHAKE_ASKING;
 	for (unsigned i = 0; i < own.count; i++)
-		guard_caller_ask(&host, version, own.tables[i].name, handshake.tables[i].shown);
+		guard_caller_ask(&handshake.caller, version, own.tables[i].name,
+				 handshake.tables[i].shown);
 	handshake.state = HANDSHAKE_OPEN;
-	if (handshake.handed == own.count)
+	if (handshake.asked == own.count)
 		settle();
 }
 
-static void hand_over(const char *name, unsigned version, void **slots, bool new_loader)
+static void begin(unsigned version, const void *address)
+{
+	memset(handshake.tables, 0, own.count * sizeof(handshake.tables[0]));
+	handshake.asked = 0;
+	handshake.hidden = NULL;
+	guard_caller_read(address, &handshake.caller);
+	if (guard_is_same_release(&own, &handshake.caller.loader))
+		predict(version);
+	else
+		decline_other_release(address);
+	if (handshake.state == HANDSHAKE_OPEN && handshake.caller.loader.function_count)
+		ask_for_all_tables(version);
+}
+
+static int give_result(unsigned version, void **table)
+{
+	(void)version;
+	return table ? 0 : ERROR_INVALID_NULL_POINTER;
+}
+
+static guard_table_function *fill_table(const char *name, unsigned version, void **slots,
+					const void *address)
 {
 	const struct guard_table *table = guard_interface_table(&own, name);
 	unsigned index = table ? (unsigned)(table - own.tables) : 0;
-	struct handed_table *handed = &handshake.tables[index];
-
+	struct loader_table *theirs = &handshake.tables[index];
 	/* A table at a new place means a loader that starts again. */
-	if (new_loader || (handed->slots && handed->slots != slots)) {
-		begin(version);
-		if (handshake.state == HANDSHAKE_OPEN && host.loader.function_count)
-			ask_for_all_tables(version);
-	}
+	bool moved = table && theirs->slots && theirs->slots != slots;
+
+	if (moved || !handshake.caller.object ||
+	    handshake.caller.object != guard_object_at(address))
+		begin(version, address);
+	if (handshake.hidden)
+		return guard_table_function_of(handshake.hidden, name) ?: give_result;
 	if (handshake.state == HANDSHAKE_DECLINED || !table) {
-		guard_decline(&host.loader, name, slots);
-		return;
+		guard_decline(&handshake.caller.loader, name, slots);
+		return give_result;
 	}
-	handshake.handed += !handed->slots;
-	handed->slots = slots;
+	handshake.asked += !theirs->slots;
+	theirs->slots = slots;
 	if (handshake.state != HANDSHAKE_ASKING)
 		write_table(index, slots);
-	if (handshake.state == HANDSHAKE_OPEN && handshake.handed == own.count)
+	if (handshake.state == HANDSHAKE_OPEN && handshake.asked == own.count)
 		settle();
+	return give_result;
 }
 
-int guard_hand_over(const char *name, unsigned version, void **table, const void *address)
+guard_table_function *guard_fill_table(const char *name, unsigned version, void **table,
+				       const void *address)
 {
 	/* The loader calls again while it is being asked. */
 	static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
 	if (!table)
-		return ERROR_INVALID_NULL_POINTER;
+		return give_result;
+	parse_interface_once();
 	pthread_mutex_lock(&lock);
-	if (!own.count)
-		guard_interface_parse(guard_interface_text, &own);
-	hand_over(name, version, table, guard_caller_find(address, &host));
+
+	guard_table_function *finish = fill_table(name, version, table, address);
+
 	pthread_mutex_unlock(&lock);
-	return 0;
+	return finish;
+}
+
+/* It takes no lock, because the guard that asks holds its own. */
+int urpack_is_for_loader(const void *address)
+{
+	struct guard_caller caller;
+
+	parse_interface_once();
+	guard_caller_read(address, &caller);
+	return guard_is_same_release(&own, &caller.loader);
 }

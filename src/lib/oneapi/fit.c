@@ -83,8 +83,7 @@ static struct verdict compare_filled(struct pool *pool, const struct adapter_int
 					       "would crash every SYCL program",
 					       i, ours->table),
 					false);
-		/* Elsewhere an early end proves nothing: a backend may not have the last functions.
-		 */
+		/* In other tables an early end proves nothing: a backend may lack functions. */
 		if (theirs && described && strchr(described, '+') &&
 		    strlen(ours->map) < strlen(theirs))
 			return of_slots(MISFIT("its table %s is too short: it has %zu slots, and "
@@ -112,8 +111,7 @@ static struct verdict judge_unguarded(struct pool *pool, const struct adapter_in
 	return verdict;
 }
 
-/* The guard's own steps: by the table's size, then by what the loader shows beside other adapters.
- */
+/* As the guard does: by the table's size, then by what the loader shows beside other adapters. */
 static struct verdict judge_table(struct pool *pool, const struct guard_interface *guard,
 				  const struct guard_table *table,
 				  const struct loader_interface *loader)
@@ -128,17 +126,19 @@ static struct verdict judge_table(struct pool *pool, const struct guard_interfac
 		return MISFIT("its table %s has other functions than that of %s, so it would "
 			      "decline to serve",
 			      table->name, loader->path);
+
+	bool in_part = !guard_is_essential(table);
+	const char *outcome = in_part ? "leave that table empty" : "decline to serve";
+
 	evidence.map = shown;
 	if (guard_lay_out(guard, table, loader->file, evidence, &layout))
 		return of_slots(MISFIT("it was not built for the slots that %s has in the table %s "
-				       "(%s), so it would leave that table empty unless another "
-				       "adapter is loaded",
-				       loader->path, table->name, shown),
-				true);
-	return of_slots(
-		MISFIT("its table %s is too short for %s, so it would leave that table empty",
-		       table->name, loader->path),
-		true);
+				       "(%s), so it would %s unless another adapter is loaded",
+				       loader->path, table->name, shown, outcome),
+				in_part);
+	return of_slots(MISFIT("its table %s is too short for %s, so it would %s", table->name,
+			       loader->path, outcome),
+			in_part);
 }
 
 static struct verdict judge_guarded(struct pool *pool, const struct guard_interface *guard,
@@ -156,21 +156,35 @@ static struct verdict judge_guarded(struct pool *pool, const struct guard_interf
 	}
 	if (worst.answer != FIT_FITS || loader->shown.maps.count)
 		return worst;
-	if (!loader->file->function_count)
-		return UNKNOWN(
-			"%s does not show its functions; the adapter checks them when it is opened",
-			loader->path);
 	if (loader->signature && !guard->knows_intel)
 		return of_slots(UNKNOWN("it was built without knowing the slots of Intel's loader "
 					"of oneAPI %s; it checks them when it is opened",
 					guard->release),
 				false);
+	if (!loader->signature && !loader->file->function_count)
+		return UNKNOWN(
+			"%s does not show its functions; the adapter checks them when it is opened",
+			loader->path);
 	return FITS;
+}
+
+/* Whether every loader or only some have a function is no matter, if its slot is there. */
+static bool has_slots_of(const struct guard_table *table, const char *map)
+{
+	if (table->count != strlen(map))
+		return false;
+	for (unsigned i = 0; i < table->count; i++)
+		if ((table->slots[i].kind == GUARD_SLOT_SPARE) != (map[i] == '-'))
+			return false;
+	return true;
 }
 
 static struct verdict judge_by_manifest(struct pool *pool, const struct adapter_interface *adapter,
 					const struct release *release)
 {
+	if (adapter->release && !text_equal(adapter->release, release->version))
+		return MISFIT("it is for oneAPI %s, not %s", adapter->release, release->version);
+
 	const char *whose = text_format(pool, "oneAPI %s", release->version);
 	struct verdict verdict = release->tables.count
 					 ? compare_tables(pool, adapter, release->tables, whose)
@@ -178,15 +192,12 @@ static struct verdict judge_by_manifest(struct pool *pool, const struct adapter_
 
 	if (verdict.answer != FIT_FITS)
 		return verdict;
-	if (adapter->release && !text_equal(adapter->release, release->version))
-		return MISFIT("it is for oneAPI %s, not %s", adapter->release, release->version);
 	FOR_EACH(described, release->slots) {
 		const struct guard_table *table =
 			adapter->guard ? guard_interface_table(adapter->guard, described->table)
 				       : NULL;
 
-		if (table && !text_equal(interface_map(pool, table), described->map) &&
-		    fit_knows_intel(release))
+		if (table && !has_slots_of(table, described->map) && fit_knows_intel(release))
 			return of_slots(MISFIT("its table %s has %u slots, which do not fit those "
 					       "of %s (%s)",
 					       table->name, table->count, whose, described->map),
@@ -221,6 +232,10 @@ struct verdict fit_judge(struct pool *pool, const struct adapter_interface *adap
 
 	if (verdict.answer != FIT_FITS)
 		return verdict;
+	/* Intel's libsycl shows only the names of its tables. The manifest has their sizes. */
+	if (loader->file->linked_in && fit_knows_intel(release) &&
+	    text_equal(loader->signature, release->version))
+		return judge_by_manifest(pool, adapter, release);
 	verdict = adapter->guard ? judge_guarded(pool, adapter->guard, loader)
 				 : judge_unguarded(pool, adapter, loader, release);
 	if (verdict.answer != FIT_MISFIT && loader->shown.failure)

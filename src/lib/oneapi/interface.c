@@ -42,6 +42,7 @@ struct adapter_interface interface_of_adapter(struct pool *pool, struct bytes im
 
 	if (guard) {
 		adapter = interface_of_guard(pool, guard);
+		adapter.hands_over = names_has(elf->exports, GUARD_RELEASE_QUERY);
 	} else {
 		FOR_EACH(name, elf->exports)
 			if (text_starts(*name, "urGet") && text_ends(*name, "ProcAddrTable"))
@@ -75,7 +76,7 @@ struct loader_interface interface_of_loader(struct pool *pool, const char *path,
 	for (unsigned i = 0; i < file->table_count; i++)
 		names_add(pool, &loader.tables, file->tables[i]);
 	loader.tables = names_sorted(pool, loader.tables);
-	if (may_load)
+	if (may_load && !file->linked_in)
 		loader.shown = slots_of_loader(pool, path, loader.tables);
 	return loader;
 }

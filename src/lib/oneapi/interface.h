@@ -8,6 +8,7 @@ struct adapter_interface {
 	const struct guard_interface *guard; /* NULL for a library that has no guard */
 	/* The guard's. Without a guard it is NULL, and the caller may put in what a record says. */
 	const char *release;
+	bool hands_over; /* to the adapter that it hides from a loader of another release */
 	unsigned machine; /* 0 for a source */
 	struct names tables; /* sorted; "Adapter" stands for urGetAdapterProcAddrTable */
 	struct measurement filled; /* only without a guard */
@@ -31,7 +32,10 @@ struct adapter_interface interface_of_guard(struct pool *pool, const struct guar
 struct adapter_interface interface_of_adapter(struct pool *pool, struct bytes image,
 					      const struct elf_facts *elf);
 
-/* With `may_load`, a child also loads it, which shows the slots that no file shows. */
+/*
+ * With `may_load`, a child also loads it, which shows the slots that no file shows. A loader that
+ * is linked into libsycl would show none, so it is never loaded.
+ */
 struct loader_interface interface_of_loader(struct pool *pool, const char *path, bool may_load);
 
 /* A table's slots, spelt as in struct slot_map. */

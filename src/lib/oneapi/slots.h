@@ -9,8 +9,7 @@
 #include "lib/host/elf.h"
 
 struct measurement {
-	struct slot_maps
-		maps; /* of the tables in which it fills any slot, up to the last of those */
+	struct slot_maps maps; /* each up to its last filled slot; none for an empty table */
 	const char *failure; /* why it could not be measured, or NULL */
 };
 

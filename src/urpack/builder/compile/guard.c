@@ -8,6 +8,16 @@
 
 #define SOURCE_PREFIX "urpack_source_"
 
+/*
+ * The tables that Intel's loaders have asked for since oneAPI 2025.1. Every adapter exports them
+ * all, so that it can decline any of those loaders, or hand it over to another adapter.
+ */
+#define KNOWN_TABLES                                                                               \
+	"Adapter BindlessImagesExp CommandBufferExp Context Device DeviceExp Enqueue EnqueueExp "  \
+	"Event EventExp Global GraphExp IPCExp Kernel KernelExp Mem MemoryExportExp PhysicalMem "  \
+	"Platform Program ProgramExp Queue QueueExp Sampler TensorMapExp USM USMExp UsmP2PExp "    \
+	"VirtualMem"
+
 struct staged_file {
 	const char *name;
 	const char *text;
@@ -21,8 +31,7 @@ static bool is_part_of_guard(struct pool *pool, const char *path, const struct b
 	       text_equal(path_parent(pool, path), path_join(pool, "src/adapter", backend->name));
 }
 
-/* One translation unit with the source's tables, and a function for each that a loader may ask for.
- */
+/* One translation unit: the guard, the source's tables, and an export for each table. */
 static const char *unit_text(struct pool *pool, struct guard_job job, struct staged_files parts,
 			     struct names own, struct names exported)
 {
@@ -47,7 +56,7 @@ static struct staged_files list_files(struct pool *pool, struct guard_job job)
 {
 	const struct guard_interface *guard = interface_find_guard(pool, text_bytes(job.interface));
 	struct buffer renames = { .pool = pool }, exports = { .pool = pool };
-	struct names own = { 0 }, exported = { 0 };
+	struct names own = { 0 }, exported = names_split(pool, KNOWN_TABLES, " ");
 	struct staged_files files = { 0 };
 
 	for (const struct asset *asset = assets; asset->path; asset++)
@@ -60,8 +69,6 @@ static struct staged_files list_files(struct pool *pool, struct guard_job job)
 		buffer_format(&renames, "#define urGet%sProcAddrTable " SOURCE_PREFIX "%s\n", name,
 			      name);
 	}
-	/* A loader of any release must find the tables by which it is declined. */
-	names_add_all(pool, &exported, "Adapter", "Global", "Platform", NULL);
 	names_extend(pool, &exported, own);
 	exported = names_sorted(pool, exported);
 
@@ -74,17 +81,15 @@ static struct staged_files list_files(struct pool *pool, struct guard_job job)
 
 	LIST_ADD(pool, files, { "unit.c", unit });
 	LIST_ADD(pool, files, { "renames.h", buffer_text(&renames) });
-	if (added.count)
-		LIST_ADD(pool, files,
-			 { "exports.map", text_format(pool, "URPACK_GUARD { global:%s };\n",
-						      buffer_text(&exports)) });
+	LIST_ADD(pool, files,
+		 { "exports.map", text_format(pool, "URPACK_GUARD { global: %s;%s };\n",
+					      GUARD_RELEASE_QUERY, buffer_text(&exports)) });
 	return files;
 }
 
 struct names guard_fingerprint(struct pool *pool, struct guard_job job)
 {
-	struct staged_files files =
-		job.interface ? list_files(pool, job) : (struct staged_files){ 0 };
+	struct staged_files files = list_files(pool, job);
 	struct names parts = { 0 };
 
 	FOR_EACH(file, files)
@@ -94,8 +99,7 @@ struct names guard_fingerprint(struct pool *pool, struct guard_job job)
 
 bool guard_stage(struct pool *pool, struct guard_job job, const char *work, struct error *err)
 {
-	struct staged_files files =
-		job.interface ? list_files(pool, job) : (struct staged_files){ 0 };
+	struct staged_files files = list_files(pool, job);
 
 	FOR_EACH(file, files)
 		if (!file_write(text_format(pool, "%s/guard/%s", work, file->name), 0644,

@@ -5,7 +5,7 @@
 #include "lib/base/names.h"
 #include "lib/model/backend.h"
 
-/* `interface` is the text of source_interface_read(); with NULL, there is no guard. */
+/* `interface` is the text of source_interface_read(). */
 struct guard_job {
 	const struct backend *backend;
 	const char *interface;

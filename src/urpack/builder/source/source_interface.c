@@ -73,8 +73,7 @@ static struct names apply_map(struct pool *pool, struct names slots, const char 
 	return used == slots.count ? placed : slots;
 }
 
-/* The installed loader may be an open-source one that was copied over, so the manifest comes first.
- */
+/* The manifest comes first: the installed loader may be an open-source one, copied over. */
 static const char *map_for(const char *table, const struct release *release,
 			   const struct loader_interface *loader)
 {
@@ -154,9 +153,10 @@ bool source_interface_read(struct pool *pool, const char *source_tree,
 	const struct loader_interface *loader = oneapi ? &installed : NULL;
 	struct bytes header;
 
-	*text = NULL;
 	if (!path)
-		return true;
+		return fail(err, OTHER_SOURCE,
+			    "the source has no ur_ddi.h in unified-runtime/include, and the guard "
+			    "cannot be built without it");
 	if (!file_read(pool, path, 16 << 20, &header, err))
 		return false;
 	if (oneapi)

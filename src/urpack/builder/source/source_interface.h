@@ -6,7 +6,7 @@
 
 /*
  * With the slots that the manifest knows, and those of the installed runtime, which may be NULL.
- * Refuses a source whose adapter would not fit. *text is NULL for a source that has no ur_ddi.h.
+ * Refuses a source whose adapter would not fit, or could not be guarded.
  */
 MUST_CHECK bool source_interface_read(struct pool *pool, const char *source_tree,
 				      const struct release *release, const struct oneapi *oneapi,

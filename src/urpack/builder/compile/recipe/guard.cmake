@@ -28,21 +28,18 @@ endfunction()
 
 function(urpack_add_guard adapter)
 	set(guard "${URPACK_WORK}/guard")
-	if(NOT EXISTS "${guard}/unit.c")
-		return()
-	endif()
 	urpack_redirect_handles(${adapter})
 	file(APPEND "${guard}/renames.h" "extern \"C\" void *urpack_dispatch[];\n")
 	target_compile_options(${adapter} PRIVATE
 		"$<$<COMPILE_LANGUAGE:CXX>:-include${guard}/renames.h>")
 	target_sources(${adapter} PRIVATE "${guard}/unit.c")
-	# It runs once, so the time to compile it counts for more than its speed.
+	# It runs once, so the time to compile it counts for more than its speed. GUARD_EXPORT needs
+	# tail calls.
+	set(options -std=gnu11 -D_GNU_SOURCE -O1 -foptimize-sibling-calls -fvisibility=hidden)
 	set_source_files_properties("${guard}/unit.c" TARGET_DIRECTORY ${adapter} PROPERTIES
 		SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON
-		COMPILE_OPTIONS "-std=gnu11;-D_GNU_SOURCE;-O1;-fvisibility=hidden;-iquote${guard}")
+		COMPILE_OPTIONS "${options};-iquote${guard}")
 	target_link_options(${adapter} PRIVATE -pthread)
 	set_property(TARGET ${adapter} APPEND PROPERTY LINK_LIBRARIES ${CMAKE_DL_LIBS})
-	if(EXISTS "${guard}/exports.map")
-		target_link_options(${adapter} PRIVATE "LINKER:--version-script=${guard}/exports.map")
-	endif()
+	target_link_options(${adapter} PRIVATE "LINKER:--version-script=${guard}/exports.map")
 endfunction()

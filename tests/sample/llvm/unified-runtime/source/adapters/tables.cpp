@@ -1,6 +1,7 @@
 // Just enough of an adapter for Intel's loader and libsycl to list its devices.
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common.hpp"
@@ -16,7 +17,7 @@ struct ddi_getter {
 // Trait: the loader finds an adapter's functions through the first word of each handle.
 static struct handle {
 	const ur_dditable_t *tables = ddi_getter::value();
-} adapter, platform, devices[16];
+} adapter, platform, devices[16], context, queue;
 
 static int answer(const void *data, size_t size, size_t room, void *value, size_t *needed)
 {
@@ -48,8 +49,30 @@ static int list(handle *first, uint32_t number, uint32_t room, void **handles, u
 	return 0;
 }
 
+// Trait: the adapter is made once and freed with its last user, so a later one crashes.
+static int adapter_users;
+static bool adapter_freed;
+
+static int retain_adapter()
+{
+	if (adapter_freed)
+		abort();
+	adapter_users++;
+	return 0;
+}
+
+static int release_adapter()
+{
+	adapter_freed = --adapter_users == 0;
+	if (adapter_freed && getenv("SAMPLE_TELLS_OF_ITS_END"))
+		fputs("<SAMPLE> the adapter is freed\n", stderr);
+	return 0;
+}
+
 static int get_adapter(uint32_t room, void **handles, uint32_t *count)
 {
+	if (room && handles)
+		retain_adapter();
 	return list(&adapter, 1, room, handles, count);
 }
 
@@ -102,6 +125,12 @@ static int device_info(INFO_PARAMETERS)
 	}
 }
 
+template <handle *made> static int create(void *, void *, void *, handle **result)
+{
+	*result = made;
+	return 0;
+}
+
 static int succeed()
 {
 	return 0;
@@ -124,8 +153,14 @@ static int fill(const char *name, unsigned version, void **slots, size_t count)
 		return 1;
 	for (size_t i = 0; i < count; i++)
 		slots[i] = strstr(name, "Exp") ? numbered<0>(i) : (void *)succeed;
-	if (!strcmp(name, "Adapter") || !strcmp(name, "Global"))
-		slots[0] = (void *)get_adapter, slots[4] = (void *)adapter_info;
+	if (!strcmp(name, "Adapter") || !strcmp(name, "Global")) {
+		slots[0] = (void *)get_adapter, slots[1] = (void *)release_adapter;
+		slots[2] = (void *)retain_adapter, slots[4] = (void *)adapter_info;
+	}
+	if (!strcmp(name, "Context"))
+		slots[0] = (void *)create<&context>;
+	if (!strcmp(name, "Queue") && count > 1)
+		slots[1] = (void *)create<&queue>;
 	if (!strcmp(name, "Platform"))
 		slots[0] = (void *)get_platform, slots[1] = (void *)platform_info;
 	if (!strcmp(name, "Device"))

@@ -53,5 +53,7 @@ int sample_start()
 
 	if (error == CUDA_ERROR_NO_DEVICE)
 		return 0;
-	return error ? error : !start_devices() || nvmlShutdown() != NVML_SUCCESS;
+	// Trait: it needs NVML to load.
+	nvmlShutdown();
+	return error ? error : !start_devices();
 }
