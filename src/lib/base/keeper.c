@@ -51,7 +51,9 @@ static _Noreturn void become_program(const struct keeper_job *job)
 	signal(SIGPIPE, SIG_DFL);
 	setpgid(0, 0);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	if (!job->directory || chdir(job->directory) == 0)
+	if (job->function)
+		job->function(job->function_data);
+	else if (!job->directory || chdir(job->directory) == 0)
 		execve(job->program, job->argv, job->environment);
 	send_report(errno, 0);
 	_exit(127);

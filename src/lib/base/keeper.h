@@ -9,6 +9,8 @@ struct keeper_job {
 	const char *program;
 	char *const *argv;
 	char *const *environment;
+	void (*function)(void *data); /* as in struct process */
+	void *function_data;
 	const char *directory; /* or NULL */
 	int input, output, errors;
 	int socket;

@@ -137,7 +137,7 @@ bool process_run(struct pool *pool, const struct process *process, struct proces
 	struct keeper_report report = { .wait_status = SIGKILL };
 	AUTO_FD int input = open("/dev/null", O_RDONLY | O_CLOEXEC);
 	const char *name = process->argv.items[0];
-	const char *program = path_program(pool, name);
+	const char *program = process->function ? name : path_program(pool, name);
 
 	if (!program)
 		return fail(err, "install it or add it to PATH", "cannot find the program %s",
@@ -151,6 +151,8 @@ bool process_run(struct pool *pool, const struct process *process, struct proces
 		.program = program,
 		.argv = (char *const *)process->argv.items,
 		.environment = environment_of(pool, process),
+		.function = process->function,
+		.function_data = process->function_data,
 		.directory = process->directory,
 		.input = input,
 		.output = channels.ends[OUTPUT][1],

@@ -12,6 +12,12 @@ struct process {
 	unsigned time_limit; /* in seconds; 0: none */
 	void (*tick)(void *data); /* if set, called a few times a second while it runs */
 	void *tick_data;
+	/*
+	 * If set, the child calls this in place of a program, and argv[0] only names it. It has our
+	 * environment and directory, and must not return.
+	 */
+	void (*function)(void *data);
+	void *function_data;
 };
 
 struct process_result {

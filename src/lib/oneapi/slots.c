@@ -2,21 +2,18 @@
 
 #include <dlfcn.h>
 #include <elf.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
-#include <signal.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 
 #include "adapter/fit/function_tables.h"
+#include "lib/base/process.h"
 #include "lib/base/text.h"
 
 enum {
@@ -36,9 +33,10 @@ struct answers {
 struct question {
 	struct names tables;
 	struct names functions; /* that fill them */
-	const char *loader;
+	const char *loader; /* NULL where it is about the adapter in `image` */
 	struct bytes image;
 	const struct elf_facts *elf;
+	struct answers *answers;
 };
 
 #ifdef __x86_64__
@@ -151,24 +149,16 @@ static void ask_adapter(const struct question *question, struct answers *answers
 	answers->complete = base != NULL;
 }
 
-static void run_child(void (*ask)(const struct question *, struct answers *),
-		      const struct question *question, struct answers *answers)
+static void ask_in_child(void *data)
 {
-	pid_t child = fork();
+	const struct question *question = data;
 
-	if (child == 0) {
-		int nowhere = open("/dev/null", O_WRONLY);
-
-		dup2(nowhere, STDOUT_FILENO);
-		dup2(nowhere, STDERR_FILENO);
-		setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
-		prctl(PR_SET_PDEATHSIG, SIGKILL);
-		alarm(SECONDS);
-		ask(question, answers);
-		sandbox_exit();
-	}
-	if (child > 0)
-		TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
+	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+	if (question->loader)
+		ask_loader(question, question->answers);
+	else
+		ask_adapter(question, question->answers);
+	sandbox_exit();
 }
 
 static const char *map_of(struct pool *pool, const uintptr_t *slots)
@@ -183,22 +173,29 @@ static const char *map_of(struct pool *pool, const uintptr_t *slots)
 	return pool_copy(pool, map, size);
 }
 
-static struct measurement measure(struct pool *pool,
-				  void (*ask)(const struct question *, struct answers *),
-				  struct question question)
+static struct measurement measure(struct pool *pool, struct question question)
 {
 	struct answers *answers = mmap(NULL, sizeof(*answers), PROT_READ | PROT_WRITE,
 				       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct process child = { .function = ask_in_child,
+				 .function_data = &question,
+				 .time_limit = SECONDS };
 	struct measurement found = { 0 };
+	struct process_result result;
+	struct error err;
 
 	if (answers == MAP_FAILED)
 		return (struct measurement){ .failure = "there is no memory for it" };
 	FOR_EACH(table, question.tables)
 		names_add(pool, &question.functions,
 			  text_format(pool, "urGet%sProcAddrTable", *table));
-	if (question.tables.count <= GUARD_MOST_TABLES)
-		run_child(ask, &question, answers);
-	if (!answers->complete)
+	question.answers = answers;
+	names_add(pool, &child.argv, "a child process");
+	if (question.tables.count > GUARD_MOST_TABLES)
+		found.failure = "it has too many tables";
+	else if (!process_run(pool, &child, &result, &err))
+		found.failure = text_copy(pool, err.cause);
+	else if (!answers->complete)
 		found.failure =
 			answers->failure[0]
 				? pool_copy(pool, answers->failure, sizeof(answers->failure))
@@ -215,12 +212,11 @@ static struct measurement measure(struct pool *pool,
 
 struct measurement slots_of_loader(struct pool *pool, const char *path, struct names tables)
 {
-	return measure(pool, ask_loader, (struct question){ .tables = tables, .loader = path });
+	return measure(pool, (struct question){ .tables = tables, .loader = path });
 }
 
 struct measurement slots_of_adapter(struct pool *pool, struct bytes image,
 				    const struct elf_facts *elf, struct names tables)
 {
-	return measure(pool, ask_adapter,
-		       (struct question){ .tables = tables, .image = image, .elf = elf });
+	return measure(pool, (struct question){ .tables = tables, .image = image, .elf = elf });
 }
