@@ -57,7 +57,7 @@ def test_from_a_server_to_both_packages_and_again_behind_an_air_gap(kit, tmp_pat
         "525",
     )
     assert re.findall(r"\((R\w*PATH)\).*\[(.*)]", run("readelf", "-d", library).stdout) == [
-        ("RPATH", "$ORIGIN")
+        ("RPATH", libraries.SEARCH_PATH)
     ]
     assert b"origin.cpp" in library.read_bytes() and bytes(tmp_path) not in library.read_bytes()
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from support import ENVIRONMENT, URPACK, conda_prefix, need, run, urpack
+from support.libraries import SEARCH_PATH
 from support.sample import build_arguments, copy_sample
 from support.upstream import Server, commit_all, git_backend, path_with_only, pinned_manifest
 
@@ -41,7 +42,7 @@ def build(kit, *arguments, **options):
 def check_shipped(library):
     """Hardened, with no path of this machine, and with the search path that UMF needs."""
     facts = run("readelf", "-W", "--dynamic", "--segments", "--dyn-syms", library).stdout
-    assert re.findall(r"\((R\w*PATH)\).*\[(.*)]", facts) == [("RPATH", "$ORIGIN")]
+    assert re.findall(r"\((R\w*PATH)\).*\[(.*)]", facts) == [("RPATH", SEARCH_PATH)]
     for sign in ("GNU_RELRO", "BIND_NOW", "__stack_chk_fail", "__memcpy_chk"):
         assert sign in facts
     assert os.getcwd().encode() not in library.read_bytes()

@@ -156,3 +156,18 @@ def test_uninstall_says_why_it_cannot(machine):
         refusal = run(*uninstall, status=None)
         (machine / closed).chmod(0o755)
         assert refusal.returncode == 1 and "Permission denied" in refusal.stderr, closed
+
+
+def test_what_pip_owns_is_neither_replaced_nor_removed(add_runtime, tmp_path):
+    libdir = add_runtime(tmp_path / "venv/lib")
+    (libdir / SONAME).write_text("from a wheel")
+    for wheel, file in (("numba_cuda-0.1", "numba/a.py"), ("acme_ur_cuda-2025.3.post1", SONAME)):
+        record = libdir / f"python3.11/site-packages/{wheel}.dist-info/RECORD"
+        record.parent.mkdir(parents=True)
+        record.write_text(f"../../{file},sha256=,12\n")
+    before, env = snapshot(tmp_path), {"VIRTUAL_ENV": libdir.parent}
+    for options in ([], ["--force"], ["--dry-run"], ["--uninstall"]):
+        said = urpack("install", "--cache", "cache", *options, env=env, status=1).stderr
+        assert "'pip uninstall acme-ur-cuda'" in said
+    assert snapshot(tmp_path) == before
+    assert chosen("--prefix", "own", env=env) == (NAME, str(libdir))

@@ -5,6 +5,11 @@ from pathlib import Path
 
 from support import BUILT_IN, run
 
+# The DT_RPATH of an adapter that urpack builds for oneAPI 2025.3.
+SEARCH_PATH = "$ORIGIN" + "".join(
+    f":$ORIGIN/../../2025.3/../../{part}/lib" for part in ("umf/1.0", "umf/latest", "tcm/latest")
+)
+
 
 def tables_of(release):
     return BUILT_IN["releases"][release]["tables"]

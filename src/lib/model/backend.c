@@ -34,3 +34,18 @@ bool backend_is_driver_library(const struct backend *backend, const char *soname
 			return true;
 	return false;
 }
+
+bool backend_is_linked_in(const struct backend *backend, const char *release)
+{
+	return backend->linked_in_from && version_compare(release, backend->linked_in_from) >= 0;
+}
+
+bool backend_check_release(const struct backend *backend, const char *release, struct error *err)
+{
+	if (!backend_is_linked_in(backend, release))
+		return true;
+	return fail(err, "use that release as it is; it needs no package for this backend",
+		    "oneAPI %s has its own %s adapter linked into libsycl, and would never open "
+		    "another",
+		    release, backend->title);
+}

@@ -12,6 +12,9 @@ struct backend {
 	/* Sonames, up to ".so", that come with the driver. A package never requires them. */
 	const char *driver_libraries[4];
 	const char *driver_symbols; /* matches the names of the driver's functions */
+	bool uses_umf; /* its adapter links UMF */
+	const char
+		*linked_in_from; /* the first release whose libsycl holds this adapter, or NULL */
 
 	/* Its operations; src/lib/backend has the types. NULL where it has none of a kind. */
 	const struct backend_builder *builder; /* to build and package the adapter */
@@ -34,3 +37,10 @@ MUST_CHECK bool backend_find(const char *name, const struct backend **backend, s
 const char *backend_soname(struct pool *pool, const struct backend *backend);
 
 bool backend_is_driver_library(const struct backend *backend, const char *soname);
+
+/* Whether that release's libsycl holds the adapter itself, and so never opens a file of it. */
+bool backend_is_linked_in(const struct backend *backend, const char *release);
+
+/* The same as an error, for an item that is about to be built or packaged. */
+MUST_CHECK bool backend_check_release(const struct backend *backend, const char *release,
+				      struct error *err);

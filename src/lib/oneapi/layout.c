@@ -52,6 +52,28 @@ const char *layout_component_libdir(struct pool *pool, enum layout_component com
 	return text_format(pool, "%s/%s/lib", names[component], version);
 }
 
+const char *layout_search_path(struct pool *pool, const char *release, const char *umf_version)
+{
+	/*
+	 * The step through RELEASE fails anywhere but in a oneAPI root. Without it, the adapter in
+	 * /scratch/USER/venv/lib would load what anybody put into /scratch/umf.
+	 */
+	const char *root = text_format(pool, "$ORIGIN/../../%s/../..", release);
+	struct names path = { 0 };
+
+	names_add(pool, &path, "$ORIGIN");
+	/* Its own UMF first: "latest" may be that of an older release. */
+	if (umf_version)
+		names_add(pool, &path,
+			  path_join(pool, root,
+				    layout_component_libdir(pool, COMPONENT_UMF, umf_version)));
+	for (enum layout_component component = 0; component < COMPONENT_COUNT; component++)
+		names_add(
+			pool, &path,
+			path_join(pool, root, layout_component_libdir(pool, component, "latest")));
+	return names_join(pool, path, ":");
+}
+
 const char *layout_libsycl(struct pool *pool, const char *system_root, const char *directory)
 {
 	struct names files = sysroot_glob(pool, system_root, directory, LIBSYCL_STEM "*");

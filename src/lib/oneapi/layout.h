@@ -58,9 +58,18 @@ enum layout_component {
 	COMPONENT_COUNT
 };
 
+/* The start of the soname of hwloc, which UMF needs. */
+#define HWLOC_STEM "libhwloc.so."
+
 /* "umf/1.0/lib" */
 const char *layout_component_libdir(struct pool *pool, enum layout_component component,
 				    const char *version);
+
+/*
+ * The adapter's DT_RPATH: its own directory, then UMF and hwloc as seen from compiler/RELEASE/lib.
+ * `umf_version` may be NULL.
+ */
+const char *layout_search_path(struct pool *pool, const char *release, const char *umf_version);
 
 /* The libsycl.so.N with the highest N in a directory, or NULL. Inside paths (host/sysroot.h). */
 const char *layout_libsycl(struct pool *pool, const char *system_root, const char *directory);

@@ -168,12 +168,18 @@ const struct oneapi *oneapi_active(struct pool *pool)
 	return found.count ? found.items : NULL;
 }
 
+struct names oneapi_wheels(struct pool *pool, const char *system_root, const struct oneapi *oneapi,
+			   const char *pattern)
+{
+	/* site-packages, or Debian's dist-packages; below lib or lib64. */
+	return sysroot_glob(pool, system_root, oneapi->prefix,
+			    text_format(pool, "lib*/python3*/*-packages/%s-*.dist-info", pattern));
+}
+
 const char *oneapi_wheel(struct pool *pool, const char *system_root, const struct oneapi *oneapi,
 			 const char *name)
 {
-	/* site-packages, or Debian's dist-packages; below lib or lib64. */
-	const char *pattern = text_format(pool, "lib*/python3*/*-packages/%s-*.dist-info", name);
-	struct names found = sysroot_glob(pool, system_root, oneapi->prefix, pattern);
+	struct names found = oneapi_wheels(pool, system_root, oneapi, name);
 
 	return found.count ? found.items[0] : NULL;
 }

@@ -47,8 +47,11 @@ const struct oneapi *oneapi_active(struct pool *pool);
 /* Whether pip or a tool like it installed the runtime, so that no rpm or deb can serve it. */
 bool oneapi_is_from_pip(struct pool *pool, const char *system_root, const struct oneapi *oneapi);
 
-/* The .dist-info directory of a wheel installed beside it, or NULL. `name` is like "intel_sycl_rt".
- */
+/* The .dist-info directories of the wheels beside it whose names match a shell pattern. */
+struct names oneapi_wheels(struct pool *pool, const char *system_root, const struct oneapi *oneapi,
+			   const char *pattern);
+
+/* That of one wheel, such as "intel_sycl_rt"; or NULL. */
 const char *oneapi_wheel(struct pool *pool, const char *system_root, const struct oneapi *oneapi,
 			 const char *name);
 

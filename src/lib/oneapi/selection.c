@@ -52,24 +52,44 @@ static bool find_installed(struct pool *pool, const char *root, struct selection
 	return true;
 }
 
-/* The newest installed release that can be built, else the newest, else the manifest's default. */
+static const struct oneapi *find_active(struct pool *pool, struct oneapis installed)
+{
+	const struct oneapi *active = oneapi_active(pool);
+	const char *libdir = active ? path_real(pool, active->library_directory) : NULL;
+
+	FOR_EACH(oneapi, installed)
+		if (libdir && text_equal(path_real(pool, oneapi->library_directory), libdir))
+			return oneapi;
+	return NULL;
+}
+
+/* NULL unless the manifest has a source for the runtime's release. */
+static const struct release *buildable_release(const struct selection *selection,
+					       const struct oneapi *oneapi)
+{
+	const struct release *row = releases_find(selection->manifest.releases, oneapi->version);
+
+	return row && !row->unavailable ? row : NULL;
+}
+
+/*
+ * The active release, else the newest installed one, of those that can be built. With none of them
+ * the newest installed one, else the manifest's default.
+ */
 static bool default_release(const struct selection *selection, const struct release **release,
 			    struct error *err)
 {
 	const char *newest = NULL;
 
-	*release = NULL;
+	*release = selection->active ? buildable_release(selection, selection->active) : NULL;
+	if (*release)
+		return true;
 	FOR_EACH(oneapi, selection->installed) {
-		const struct release *row;
-		struct error unknown;
+		const struct release *row = buildable_release(selection, oneapi);
 
-		if (!oneapi->version)
-			continue;
-		if (!newest || version_compare(oneapi->version, newest) > 0)
+		if (oneapi->version && (!newest || version_compare(oneapi->version, newest) > 0))
 			newest = oneapi->version;
-		if (manifest_release(&selection->manifest, oneapi->version, &row, &unknown) &&
-		    !row->unavailable &&
-		    (!*release || version_compare(row->version, (*release)->version) > 0))
+		if (row && (!*release || version_compare(row->version, (*release)->version) > 0))
 			*release = row;
 	}
 	if (*release && !text_equal((*release)->version, newest))
@@ -141,20 +161,42 @@ static void add_release(struct pool *pool, const struct backend *backend,
 			 { .backend = backend ? backend : default_backend, .release = release });
 }
 
+static void add_all_releases(struct pool *pool, const struct backend *backend,
+			     struct selection *selection)
+{
+	FOR_EACH(row, selection->manifest.releases) {
+		struct error refusal;
+
+		if (row->unavailable) {
+			log_step("leaving out oneAPI %s: %s", row->version, row->unavailable);
+			continue;
+		}
+		if (!release_is_pinned(row)) {
+			log_warning("leaving out oneAPI %s, whose source is not pinned; "
+				    "'urpack update --oneapi %s' pins it",
+				    row->version, row->version);
+			continue;
+		}
+		if (backend && !backend_check_release(backend, row->version, &refusal))
+			log_step("leaving out a release: %s", refusal.cause);
+		else
+			add_release(pool, backend, row, selection);
+	}
+}
+
 static bool add_items(struct pool *pool, struct selection_request request,
 		      struct selection *selection, struct error *err)
 {
 	const struct release *release;
 
 	if (text_equal(request.version, SELECTION_ALL)) {
-		FOR_EACH(row, selection->manifest.releases)
-			if (release_is_pinned(row) && !row->unavailable)
-				add_release(pool, request.backend, row, selection);
+		add_all_releases(pool, request.backend, selection);
 		return selection->items.count || fail(err, "pin one; 'urpack list' shows them",
 						      "no release has a pinned source");
 	}
 	if (!request.version && add_listed(pool, request.backend, NULL, selection))
 		return true;
+	selection->by_default = !request.version;
 	if (request.version ? !find_release(pool, request, selection, &release, err)
 			    : !default_release(selection, &release, err))
 		return false;
@@ -165,8 +207,10 @@ static bool add_items(struct pool *pool, struct selection_request request,
 bool selection_make(struct pool *pool, struct selection_request request,
 		    struct selection *selection, struct error *err)
 {
-	if (!find_installed(pool, request.root, selection, err) ||
-	    !add_items(pool, request, selection, err))
+	if (!find_installed(pool, request.root, selection, err))
+		return false;
+	selection->active = find_active(pool, selection->installed);
+	if (!add_items(pool, request, selection, err))
 		return false;
 	return !request.root || check_root(pool, request.root, selection, err);
 }
@@ -174,8 +218,22 @@ bool selection_make(struct pool *pool, struct selection_request request,
 const struct oneapi *selection_runtime(const struct selection *selection,
 				       const struct release *release)
 {
+	if (selection->active && text_equal(selection->active->version, release->version))
+		return selection->active;
 	FOR_EACH(oneapi, selection->installed)
 		if (!oneapi->version || text_equal(oneapi->version, release->version))
 			return oneapi;
 	return NULL;
+}
+
+const struct release *selection_newest(const struct selection *selection)
+{
+	const struct release *newest = NULL;
+
+	if (!selection->by_default || selection->installed.count)
+		return NULL;
+	FOR_EACH(row, selection->manifest.releases)
+		if (release_is_pinned(row) && !row->unavailable)
+			newest = row;
+	return newest;
 }

@@ -8,6 +8,8 @@ struct selection {
 	struct manifest manifest;
 	struct items items; /* never empty */
 	struct oneapis installed; /* at --oneapi-root, else in the usual places */
+	const struct oneapi *active; /* the one of those that programs get here, or NULL */
+	bool by_default; /* neither the user nor the manifest's items named the release */
 };
 
 #define SELECTION_ALL "all"
@@ -24,6 +26,9 @@ struct selection_request {
 MUST_CHECK bool selection_make(struct pool *pool, struct selection_request request,
 			       struct selection *selection, struct error *err);
 
-/* The installed runtime of that release, or NULL. */
+/* The installed runtime of that release, the active one first; or NULL. */
 const struct oneapi *selection_runtime(const struct selection *selection,
 				       const struct release *release);
+
+/* Where no oneAPI is in sight to choose the release: the newest that can be built. Else NULL. */
+const struct release *selection_newest(const struct selection *selection);

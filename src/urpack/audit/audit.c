@@ -39,10 +39,10 @@ static void check_needed(struct audit *audit)
 	const struct backend *backend = audit->request->item.backend;
 
 	FOR_EACH(soname, audit->elf.needed) {
-		bool known = text_matches(*soname, SYSTEM_LIBRARIES) ||
-			     text_matches(*soname, UMF_LIBRARY) ||
-			     backend_is_driver_library(backend, *soname) ||
-			     oneapi_ships(audit, *soname);
+		bool known =
+			text_matches(*soname, SYSTEM_LIBRARIES) ||
+			text_matches(*soname, UMF_LIBRARY) || text_starts(*soname, HWLOC_STEM) ||
+			backend_is_driver_library(backend, *soname) || oneapi_ships(audit, *soname);
 
 		if (!known || !text_matches(*soname, "^[-A-Za-z0-9_+.]+$"))
 			AUDIT_FAILURE(
@@ -154,7 +154,12 @@ static void check_identity(struct audit *audit)
 {
 	const char *soname = backend_soname(audit->pool, audit->request->item.backend);
 	const struct elf_facts *elf = &audit->elf;
+	const struct item item = audit->request->item;
+	struct error refusal;
 
+	if (!backend_check_release(item.backend, item.release->version, &refusal))
+		AUDIT_FAILURE(audit, "linked-in", text_copy(audit->pool, refusal.remedy), "%s",
+			      refusal.cause);
 	if (!elf->arch)
 		AUDIT_FAILURE(audit, "architecture", "use a build for x86_64, aarch64 or ppc64le",
 			      "it is for ELF machine %u", elf->machine);

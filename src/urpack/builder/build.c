@@ -107,6 +107,20 @@ static void choose_mends(struct pool *pool, struct work *work)
 			 work->name, names_join(pool, work->mending.unrecognised, ", "));
 }
 
+static bool find_hwloc(struct pool *pool, struct work *work, struct error *err)
+{
+	struct elf_facts umf;
+
+	if (!work->plan->item.backend->uses_umf)
+		return true;
+	if (!elf_read(pool, work->umf.libraries.items[0], &umf, err))
+		return false;
+	FOR_EACH(soname, umf.needed)
+		if (text_matches(*soname, "^" HWLOC_STEM "[0-9]+$"))
+			work->job.hwloc = *soname;
+	return true;
+}
+
 static bool gather_inputs(struct pool *pool, const struct build_options *options, struct work *work,
 			  struct error *err)
 {
@@ -129,10 +143,13 @@ static bool gather_inputs(struct pool *pool, const struct build_options *options
 		.tools = &work->tools,
 		.vendor = &work->vendor,
 		.umf = &work->umf,
+		.search_path = layout_search_path(pool, plan->item.release->version,
+						  plan->item.release->umf_version),
 		.unity = options->unity,
 		.debug_symbols = options->debug_symbols,
 	};
-	return choose_tracing(pool, plan->request.tracing, work, err);
+	return find_hwloc(pool, work, err) &&
+	       choose_tracing(pool, plan->request.tracing, work, err);
 }
 
 /* Changes whenever what the compiler and the linker would read does. */

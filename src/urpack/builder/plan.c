@@ -118,7 +118,8 @@ bool plan_make(struct pool *pool, const struct build_options *options, struct it
 		LIST_ADD(pool, plan->patches, *patch);
 	names_extend(pool, &plan->mends_off, item.release->mends_off);
 	names_extend(pool, &plan->mends_off, options->mends_off);
-	return source_check(&plan->source, err) && patching_check(plan->patches, err) &&
+	return backend_check_release(item.backend, item.release->version, err) &&
+	       source_check(&plan->source, err) && patching_check(plan->patches, err) &&
 	       mending_check_names(pool, plan->mends_off, err) &&
 	       builder->plan(pool, &plan->request, &plan->vendor, err) &&
 	       plan_umf(pool, &plan->request, options->umf, &plan->umf, err);

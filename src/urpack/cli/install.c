@@ -86,7 +86,7 @@ static bool run(struct pool *pool, const struct arguments *args, enum exit_statu
 	if (!inputs_read(pool, args, &selection, &build, err) ||
 	    !target_choose(pool, arguments_has(args, "oneapi"), arguments_has(args, "oneapi-root"),
 			   &selection, err) ||
-	    !target_check_access(pool, selection.installed.items, options.prefix, err) ||
+	    !target_check_access(pool, &selection, options.prefix, err) ||
 	    !inputs_plan(pool, args, &selection, &build, &plans, err) ||
 	    !install_adapter(pool, &build, plans.items, &options, &done, err))
 		return false;

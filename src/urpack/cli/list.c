@@ -1,5 +1,6 @@
 #include "lib/base/file.h"
 #include "lib/base/path.h"
+#include "lib/base/template.h"
 #include "lib/base/text.h"
 #include "lib/model/receipt.h"
 #include "urpack/cli/commands.h"
@@ -15,17 +16,18 @@ static bool read_receipt(struct pool *pool, const struct oneapi *oneapi,
 			    receipt);
 }
 
-/* One that an earlier release left behind does not count. */
+/* One that an earlier release left behind does not count. A wheel may have replaced that since. */
 static bool has_adapter(struct pool *pool, const struct oneapi *oneapi,
 			const struct backend *backend)
 {
+	const char *path =
+		path_join(pool, oneapi->library_directory, backend_soname(pool, backend));
 	struct receipt receipt;
 
-	if (read_receipt(pool, oneapi, backend, &receipt) &&
+	if (path_link_target(pool, path) && read_receipt(pool, oneapi, backend, &receipt) &&
 	    !text_equal(receipt.oneapi_version, oneapi->version))
 		return false;
-	return path_is_file(
-		path_join(pool, oneapi->library_directory, backend_soname(pool, backend)));
+	return path_is_file(path);
 }
 
 static bool is_used(struct pool *pool, const struct manifest *manifest, struct oneapis installed,
@@ -62,7 +64,8 @@ static struct names missing_packages(struct pool *pool, const struct manifest *m
 	FOR_EACH(backend, wanted) {
 		struct item item = { .backend = *backend, .release = &release };
 
-		if (!has_adapter(pool, oneapi, *backend))
+		if (!backend_is_linked_in(*backend, oneapi->version) &&
+		    !has_adapter(pool, oneapi, *backend))
 			names_add(pool, &packages,
 				  item_package_name(pool, &manifest->package, item));
 	}
@@ -106,8 +109,11 @@ static void print_missing(struct pool *pool, const struct manifest *manifest,
 
 	if (!packages.count)
 		return;
-	printf("no adapter for oneAPI %s in %s; install %s", oneapi->version,
-	       oneapi->library_directory, names_join(pool, packages, " "));
+	printf("no adapter for oneAPI %s in %s; ", oneapi->version, oneapi->library_directory);
+	if (oneapi_is_from_pip(pool, NULL, oneapi))
+		printf("run 'urpack install --oneapi-root %s'", shell_word(pool, oneapi->prefix));
+	else
+		printf("install %s", names_join(pool, packages, " "));
 	if (!releases_find(manifest->releases, oneapi->version))
 		printf(" (to build it, pin its source with 'urpack update')");
 	putchar('\n');

@@ -13,9 +13,13 @@
 MUST_CHECK bool target_choose(struct pool *pool, bool release_named, bool root_named,
 			      struct selection *selection, struct error *err);
 
-/* Refuses, before anything is built, a libdir or a prefix that we cannot write. */
-MUST_CHECK bool target_check_access(struct pool *pool, const struct oneapi *oneapi,
+/* Refuses, before anything is built, a directory that we cannot write or an adapter of pip's. */
+MUST_CHECK bool target_check_access(struct pool *pool, const struct selection *selection,
 				    const char *prefix, struct error *err);
+
+/* The name of the pip package that owns the runtime's adapter, or NULL. */
+const char *target_wheel(struct pool *pool, const struct oneapi *oneapi,
+			 const struct backend *backend);
 
 /* The place that names this libdir to the installer. */
 const char *target_place(struct pool *pool, const struct oneapi *oneapi);

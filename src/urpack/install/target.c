@@ -1,6 +1,9 @@
 /* The one runtime that `urpack install` serves. */
 #include "urpack/install/install.h"
 
+#include <string.h>
+
+#include "lib/base/file.h"
 #include "lib/base/path.h"
 #include "lib/base/template.h"
 
@@ -54,8 +57,7 @@ static bool choose_runtime(struct pool *pool, bool release_named, bool root_name
 	FOR_EACH(oneapi, selection->installed) {
 		if (release_named && !item_for(selection, oneapi))
 			continue;
-		if (active &&
-		    is_same_directory(active->library_directory, oneapi->library_directory)) {
+		if (oneapi == selection->active) {
 			*chosen = oneapi;
 			return true;
 		}
@@ -90,17 +92,26 @@ bool target_choose(struct pool *pool, bool release_named, bool root_named,
 	else if (!manifest_release(&selection->manifest, oneapi->version, &item.release, err))
 		return fail_in(err, "the runtime in %s", oneapi->library_directory);
 	selection->installed = (struct oneapis){ pool_copy(pool, oneapi, sizeof(*oneapi)), 1 };
+	selection->active = NULL;
 	selection->items = (struct items){ pool_copy(pool, &item, sizeof(item)), 1 };
 	return true;
 }
 
-bool target_check_access(struct pool *pool, const struct oneapi *oneapi, const char *prefix,
+bool target_check_access(struct pool *pool, const struct selection *selection, const char *prefix,
 			 struct error *err)
 {
+	const struct oneapi *oneapi = selection->installed.items;
+	const char *wheel =
+		prefix ? NULL : target_wheel(pool, oneapi, selection->items.items->backend);
 	const char *directory = prefix ? path_absolute(pool, prefix) : oneapi->library_directory;
 	const char *remedy =
 		"give --prefix DIR, which leaves oneAPI alone, or run this as its owner";
 
+	if (wheel)
+		return fail(err,
+			    text_format(pool, "keep it, or run 'pip uninstall %s' first", wheel),
+			    "the adapter in %s belongs to pip's package %s, and is left as it is",
+			    directory, wheel);
 	if (prefix)
 		remedy = "give --prefix a directory of your own";
 	while (access(directory, F_OK) < 0 && !text_equal(directory, "/"))
@@ -109,6 +120,24 @@ bool target_check_access(struct pool *pool, const struct oneapi *oneapi, const c
 	if (access(path_join(pool, directory, ""), W_OK | X_OK) < 0)
 		return fail(err, remedy, "cannot write in %s: %m", directory);
 	return true;
+}
+
+const char *target_wheel(struct pool *pool, const struct oneapi *oneapi,
+			 const struct backend *backend)
+{
+	/* A site may have given its packages any name, so only the list of files tells. */
+	struct names wheels =
+		oneapi_wheels(pool, NULL, oneapi, text_format(pool, "*_%s", backend->name));
+	const char *line = text_format(pool, "/%s,", backend_soname(pool, backend));
+
+	FOR_EACH(wheel, wheels) {
+		const char *files = file_text(pool, path_join(pool, *wheel, "RECORD"));
+		const char *name = text_capture(pool, path_name(*wheel), "^([^-]+)-");
+
+		if (name && files && strstr(files, line))
+			return names_join(pool, names_split(pool, name, "_"), "-");
+	}
+	return NULL;
 }
 
 const char *target_place(struct pool *pool, const struct oneapi *oneapi)

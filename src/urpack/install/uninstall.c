@@ -64,6 +64,7 @@ struct removal {
 	const struct install_options *options;
 	struct names *said;
 	const char *package; /* one whose adapter was met, and is not ours to remove */
+	const char *wheel; /* likewise, of pip's */
 };
 
 /* `place` is NULL for a prefix. */
@@ -126,10 +127,15 @@ static bool remove_at(struct pool *pool, const char *place, struct removal *remo
 		if (access(*directory, R_OK | X_OK) < 0 && errno == EACCES)
 			return fail(err, "run this as a user who can", "cannot look into %s: %m",
 				    *directory);
-	FOR_EACH(libdir, libdirs)
+	FOR_EACH(libdir, libdirs) {
 		if (!remove_in(pool, libdir->library_directory, target_place(pool, libdir), removal,
 			       err))
 			return false;
+		FOR_EACH(backend, backends)
+			if (!removal->scope.backend || removal->scope.backend == *backend)
+				removal->wheel =
+					removal->wheel ?: target_wheel(pool, libdir, *backend);
+	}
 	return true;
 }
 
@@ -148,6 +154,13 @@ bool uninstall_adapters(struct pool *pool, const struct manifest *manifest,
 	FOR_EACH(place, places)
 		if (!said->count && !remove_at(pool, *place, &removal, err))
 			return false;
+	if (removal.wheel && !said->count)
+		return fail(err, text_format(pool, "run 'pip uninstall %s'", removal.wheel),
+			    "the adapter belongs to pip's package %s", removal.wheel);
+	if (removal.wheel)
+		names_add(
+			pool, said,
+			text_format(pool, "the adapter of pip's package %s stays", removal.wheel));
 	if (said->count)
 		return true;
 	if (removal.package)

@@ -1,5 +1,6 @@
 #include "urpack/builder/compile/cmake.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <string.h>
 #include <time.h>
@@ -13,11 +14,13 @@
 #include "lib/base/path.h"
 #include "lib/base/process.h"
 #include "lib/base/text.h"
+#include "lib/host/elf.h"
 
 #define RECIPE "src/urpack/builder/compile/recipe/"
 
 enum {
-	EXCERPT_LINES = 6
+	EXCERPT_LINES = 6,
+	LIBRARY_SIZE_LIMIT = 512 << 20
 };
 
 /* The log's first line that reports an error, and the indented lines that belong to it. */
@@ -152,6 +155,8 @@ static struct names settings_of(struct pool *pool, const struct cmake_job *job, 
 			    on_off(job->vendor->system_headers)),
 		text_format(pool, "-DURPACK_OWN_LIBSTDCXX=%s",
 			    on_off(job->tools->compilers.own_libstdcxx)),
+		text_format(pool, "-DURPACK_SEARCH_PATH=%s", job->search_path),
+		text_format(pool, "-DURPACK_HWLOC=%s", job->hwloc ?: ""),
 		text_format(pool, "-DURPACK_UNITY=%s", on_off(unity)),
 		text_format(pool, "-DURPACK_DEBUG_SYMBOLS=%s", on_off(job->debug_symbols)), NULL);
 	if (job->vendor->version)
@@ -295,6 +300,32 @@ static bool configure(struct pool *pool, const struct cmake_job *job, const char
 			      "CMake could not try the compiler: %s", cause);
 }
 
+/*
+ * The compilers of Spack, conda and many clusters add their own directories to all that they link.
+ * Ours is a part of that text, so it fits in its place and nothing in the file moves.
+ */
+static bool reset_search_path(const char *library, const char *wanted, struct error *err)
+{
+	const Elf64_Sxword tag = DT_RPATH;
+	AUTO_POOL struct pool pool = { 0 };
+	struct elf_facts elf;
+	struct bytes image;
+
+	if (!file_read(&pool, library, LIBRARY_SIZE_LIMIT, &image, err) ||
+	    !elf_inspect(&pool, library, image, &elf, err))
+		return false;
+	FOR_EACH(path, elf.search_paths) {
+		char *file = (char *)image.data, *text = file + path->text_offset;
+
+		if (strlen(text) < strlen(wanted))
+			continue;
+		memset(text, 0, strlen(text));
+		memcpy(text, wanted, strlen(wanted) + 1);
+		memcpy(file + path->entry_offset, &tag, sizeof(tag));
+	}
+	return file_write(library, 0755, image, err);
+}
+
 static bool compile(struct pool *pool, const struct cmake_job *job, const char *work,
 		    struct progress *progress, struct error *err)
 {
@@ -306,7 +337,7 @@ static bool compile(struct pool *pool, const struct cmake_job *job, const char *
 
 	const char *library = path_find(pool, work, "out/libur_adapter_*", NULL);
 
-	return !library || search_path_reset(library, err);
+	return !library || reset_search_path(library, job->search_path, err);
 }
 
 bool cmake_build(struct pool *pool, const struct cmake_job *job, const char *work,

@@ -14,6 +14,8 @@ struct cmake_job {
 	const struct tools *tools;
 	const struct sdk *vendor;
 	const struct sdk *umf;
+	const char *search_path; /* the library's DT_RPATH */
+	const char *hwloc; /* a soname for it to need, or NULL */
 	bool tracing;
 	bool unity;
 	bool debug_symbols;
@@ -34,6 +36,3 @@ struct names cmake_fingerprint(struct pool *pool, const struct cmake_job *job);
  */
 MUST_CHECK bool cmake_build(struct pool *pool, const struct cmake_job *job, const char *work,
 			    const char *output, bool *unity, struct error *err);
-
-/* Leaves the x86-64 library that we just linked with an RPATH of $ORIGIN, and no RUNPATH. */
-MUST_CHECK bool search_path_reset(const char *library, struct error *err);

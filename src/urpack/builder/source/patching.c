@@ -19,6 +19,12 @@
 /* Each file there is NNN-NAME, with its place in the order first. */
 #define KEPT_IN "unified-runtime/urpack-patches"
 
+/* The top directories of intel/llvm that unified-runtime does not also have. */
+#define OF_LLVM                                                                                    \
+	"^(unified-runtime|xpti(fw)?|(sycl|clang|llvm)(-[a-z-]+)?|lib(c|clc|cxx|device|sycl)|"     \
+	"lldb?|"                                                                                   \
+	"mlir|opencl|openmp|offload|compiler-rt|flang|runtimes|devops|buildbot)/"
+
 enum {
 	PATCH_SIZE_LIMIT = 16 << 20,
 	PATCH_COUNT_LIMIT = 999
@@ -76,7 +82,7 @@ static bool fit_to_tree(struct pool *pool, struct bytes content, struct patch_te
 	if (strlen(content.data) != content.size)
 		return fail(err, "give it as plain text, not compressed", "it is not text");
 	FOR_EACH(section, sections)
-		if (section->path && text_matches(section->path, "^(unified-runtime|xpti)/"))
+		if (section->path && text_matches(section->path, OF_LLVM))
 			prefix = "";
 	*text = (struct patch_text){ .directory = prefix };
 	FOR_EACH(section, sections) {
@@ -87,11 +93,25 @@ static bool fit_to_tree(struct pool *pool, struct bytes content, struct patch_te
 		else
 			names_add(pool, &text->left_out, section->path);
 	}
+	/* Editors and web pages drop the last newline, without which patch(1) stops. */
+	if (kept.size && !text_ends(buffer_text(&kept), "\n"))
+		buffer_format(&kept, "\n");
 	text->kept = buffer_text(&kept);
 	if (kept.size)
 		return true;
+	if (text->left_out.count)
+		return fail(err,
+			    "leave it out: urpack builds only the code of unified-runtime and xpti",
+			    "it changes no file that is built, only %s",
+			    names_join(pool, text->left_out, ", "));
 	return fail(err, "make it with 'git diff' in intel/llvm or in its unified-runtime",
 		    "it changes no file that is built");
+}
+
+static bool check_count(size_t count, struct error *err)
+{
+	return count <= PATCH_COUNT_LIMIT ||
+	       fail(err, "join some of them", "there are more than %d patches", PATCH_COUNT_LIMIT);
 }
 
 static bool read_patch(struct pool *pool, const char *path, const char *name, const char *pinned,
@@ -113,19 +133,26 @@ static bool read_patch(struct pool *pool, const char *path, const char *name, co
 bool patching_check(struct patches patches, struct error *err)
 {
 	AUTO_POOL struct pool pool = { 0 };
+	struct names distinct = { 0 };
 	struct applied_patch read;
+	struct patch_text text;
 
 	FOR_EACH(patch, patches) {
-		if (!patch->path)
+		if (!patch->path) {
+			names_add_once(&pool, &distinct, patch->pin.sha256);
 			continue;
+		}
 		if (!read_patch(&pool, patch->path, patch->name, patch->pin.sha256, &read, err))
 			return false;
 		/* It is read again later, which a pipe would not survive. */
 		if (!path_is_file(patch->path))
 			return fail(err, "save it to a file", "the patch %s is not a regular file",
 				    patch->path);
+		if (!fit_to_tree(&pool, read.content, &text, err))
+			return fail_in(err, "the patch %s", patch->name);
+		names_add_once(&pool, &distinct, read.sha256);
 	}
-	return true;
+	return check_count(distinct.count, err);
 }
 
 static bool fill_by_download(struct pool *pool, struct cache_entry *entry, const void *data,
@@ -282,10 +309,8 @@ bool patching_apply(struct pool *pool, const struct cache *cache, struct patches
 	}
 	if (series.patches.count == series.held)
 		return true;
-	if (series.patches.count > PATCH_COUNT_LIMIT)
-		return fail(err, "join some of them", "there are more than %d patches",
-			    PATCH_COUNT_LIMIT);
-	if (!cache_get(pool, cache, &request, &entry, err))
+	if (!check_count(series.patches.count, err) ||
+	    !cache_get(pool, cache, &request, &entry, err))
 		return false;
 	source->tree = entry.tree;
 	source->sha256 = entry.sha256;

@@ -28,7 +28,7 @@ MUST_CHECK bool source_get(struct pool *pool, const struct cache *cache,
 			   const struct source_request *request, struct source *source,
 			   struct error *err);
 
-/* What can be known with no network: that each file can be read, and has its pinned hash. */
+/* What needs no source: each file is a diff of what is built, and has its pinned hash. */
 MUST_CHECK bool patching_check(struct patches patches, struct error *err);
 
 bool patching_is_local(const struct cache *cache, const struct patch *patch);

@@ -6,6 +6,8 @@
 #   URPACK_SDK_VERSION    of the vendor's SDK, such as 12.4; unset where it has none
 #   URPACK_PYTHON         the interpreter for upstream's scripts
 #   URPACK_PORTABLE       the conda prefix of a portable build, else empty
+#   URPACK_SEARCH_PATH    the adapter's RPATH
+#   URPACK_HWLOC          the soname of the hwloc that UMF needs, else empty
 #   URPACK_JOBS           how many compilers may run at a time
 #   URPACK_SYSTEM_HEADERS, URPACK_OWN_LIBSTDCXX, URPACK_UNITY, URPACK_DEBUG_SYMBOLS   booleans
 include_guard(GLOBAL)
@@ -72,6 +74,16 @@ function(urpack_add_output)
 	add_dependencies(urpack-adapter ${URPACK_TARGET})
 endfunction()
 
+# Intel's UMF has a RUNPATH, so the dynamic linker does not use the adapter's search path for UMF's
+# hwloc. The adapter therefore needs hwloc itself. It calls nothing of it, so an empty one will do.
+function(urpack_need_hwloc adapter)
+	file(WRITE "${URPACK_WORK}/hwloc.c" "typedef int empty;\n")
+	add_library(empty-hwloc SHARED "${URPACK_WORK}/hwloc.c")
+	set_target_properties(empty-hwloc PROPERTIES PREFIX "" OUTPUT_NAME "${URPACK_HWLOC}" SUFFIX "")
+	set_property(TARGET ${adapter} APPEND PROPERTY LINK_LIBRARIES
+		-Wl,--push-state,--no-as-needed empty-hwloc -Wl,--pop-state)
+endfunction()
+
 function(urpack_adjust)
 	if(NOT TARGET ${URPACK_TARGET})
 		message(FATAL_ERROR "this source has no ${URPACK_BACKEND} adapter")
@@ -81,10 +93,14 @@ function(urpack_adjust)
 	# Left alone, CMake adds the stubs' and the build's directories to the search path. It is an
 	# RPATH, not a RUNPATH: only then does the loader's own search path count for UMF as well.
 	set_target_properties(${URPACK_TARGET} PROPERTIES
-		BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH OFF)
+		BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "${URPACK_SEARCH_PATH}"
+		INSTALL_RPATH_USE_LINK_PATH OFF)
 	target_link_options(${URPACK_TARGET} PRIVATE
 		"LINKER:-z,defs,--as-needed,--build-id=sha1,--disable-new-dtags")
 	urpack_harden(${URPACK_TARGET})
+	if(URPACK_HWLOC)
+		urpack_need_hwloc(${URPACK_TARGET})
+	endif()
 	if(URPACK_OWN_LIBSTDCXX)
 		target_link_options(${URPACK_TARGET} PRIVATE -static-libstdc++)
 	endif()
