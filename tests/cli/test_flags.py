@@ -46,6 +46,7 @@ def compile_with_flags(env, arch, cuda, source, *more):
         ("cuda-13.1", "sm_121,sm_80,sm_90", {"ptx 80", "elf 80", "elf 90", "elf 121"}),
         ("cuda-12.4", "sm_70,sm_90,sm_120", {"ptx 70", "elf 70", "elf 90"}),
         ("cuda-12.4", "sm_90", {"ptx 90", "elf 90"}),
+        ("cuda-13.1", "sm_120a", {"ptx 120", "elf 120"}),
     ],
 )
 def test_icpx_compiles_with_them(env, tmp_path, cuda, arch, image):
@@ -186,6 +187,7 @@ def test_a_gpu_newer_than_the_toolkit_gets_a_warning(env):
         ("sm_90$(id)", 2, "--arch cannot be"),
         (",", 2, "names no GPU"),
         ("90a,80", 2, "sm_90a runs on no other GPU"),
+        ("100a,100", 2, "sm_100a runs on no other GPU"),
         ("sm_35", 1, "older than sm_50"),
         ("sm_70,sm_90", 1, "has dropped sm_70"),
     ],

@@ -44,11 +44,23 @@ def test_one_program_for_three_vendors(env, tmp_path):
 
 
 def test_icpx_takes_every_amd_target_that_we_name(env, tmp_path):
-    archs = re.findall(r'"(gfx\w+)"', (TOP / "src/lib/backend/hip/compiler.c").read_text())
+    source = (TOP / "src/lib/backend/hip/compiler.c").read_text()
+    archs = re.findall(r'"(gfx\w+)"', re.search(r"short_names\[\] = {.*?}", source, re.S)[0])
     printed = urpack("flags", "--arch", ",".join(archs), "--rocm", bitcode(), env=env)
     steps = icpx("-###", "-c", *printed.stdout.split(), write(tmp_path / "app.cpp", TINY)).stderr
     assert len(archs) > 30 and "error:" not in steps
     assert set(re.findall(r'"-target-cpu" "(gfx\w+)"', steps)) == set(archs)
+
+
+def test_gpus_that_icpx_has_no_short_name_for(env, tmp_path):
+    words = ["flags", "--oneapi-root", conda_prefix("oneapi-2025.3"), "--rocm"]
+    printed = urpack(*words, bitcode(), "--arch=gfx950,gfx90a,gfx1152", env=env)
+    assert icpx(*printed.stdout.split(), write(tmp_path / "app.cpp", TINY)).stderr == ""
+    assert amd_images_in("a.out") == {"gfx950", "gfx90a", "gfx1152"}
+
+    future = rocm(tmp_path / "rocm")
+    write(future / "amdgcn/bitcode/oclc_isa_version_9900.bc", "")
+    assert "cannot compile for gfx9900" in urpack(*words, future, "--arch=gfx9900", status=1).stderr
 
 
 def test_the_json_tells_of_each_backend(env, tmp_path):
@@ -112,6 +124,20 @@ def test_layouts(tmp_path, place):
     assert result.stdout.endswith(f" --rocm-device-lib-path={top / place}\n")
 
 
+def test_the_rocm_that_keeps_each_release_in_a_directory(tmp_path):
+    top = tmp_path / "rocm"
+    for release in "7.9", "7.14", "7.12":
+        rocm(top / f"core-{release}", "lib/llvm/amdgcn/bitcode")
+
+    def found(*words):
+        result = urpack_json("flags", "--arch=gfx90a", *words, env={"ROCM_PATH": top})
+        return result["backends"][0]["toolkit"]
+
+    assert found() == {"root": f"{top}/core-7.14", "version": "7.14"}
+    link(top / "core", "core-7.9")
+    assert found() == found("--rocm", top) == {"root": f"{top}/core-7.9", "version": "7.9"}
+
+
 def test_it_passes_by_a_rocm_that_lacks_the_gpu(tmp_path):
     old = rocm(tmp_path / "old", without=["oclc_isa_version_942.bc"])
     new = rocm(tmp_path / "new")
@@ -138,15 +164,16 @@ def test_refusals(tmp_path):
         assert result.stdout == ""
         return result.stderr
 
-    assert "no target for gfx950" in refusal("gfx90a,gfx950", bitcode())
+    assert "no target for gfx940" in refusal("gfx90a,gfx940", bitcode())
     assert "--arch cannot be 'mi300'" in refusal("gfx90a,mi300", bitcode(), status=2)
     assert "no ROCm device libraries in" in refusal("gfx90a", tmp_path)
     assert "has no ockl.bc" in refusal("gfx90a", rocm(tmp_path / "rocm", without=["ockl.bc"]))
 
 
-def test_a_compiler_is_checked_for_each_vendor(machine):
+@pytest.mark.parametrize("place", ["", "dpcpp-2026/sycl"])
+def test_a_compiler_is_checked_for_each_vendor(machine, place):
     script(machine.lib.parent / "bin/icpx", "")
-    write(machine.lib / "libsycl-crt.bc", "")
+    write(machine.lib / place / "libsycl-crt.bc", "")
     write(machine.lib / "clc/libspirv-nvptx64--nvidiacl.bc", "")
     words = [URPACK, "flags", "--oneapi-root", machine.root, "--rocm", bitcode()]
     run(*words, "--arch=spir64")

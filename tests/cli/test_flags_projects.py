@@ -8,37 +8,14 @@ from pathlib import Path
 import pytest
 
 from support import TOP, URPACK, conda_prefix, need, run, urpack, urpack_json
-from support.machine import link, script, write
+from support.libraries import library
+from support.machine import SONAME, link, script, toolkit, write
 from support.programs import TINY, amd_images_in, has_spirv, images_in
+from support.site_module import request, with_module, write_module
 
-LMOD = Path("/usr/share/lmod/lmod/libexec/lmod")
-ALL = "sm_80,sm_90,gfx90a,spir64"
 TARGETS = "-fsycl-targets=nvidia_gpu_sm_80,amd_gpu_gfx90a,spir64"
 NVIDIA_IMAGE = {"ptx 80", "elf 80", "elf 90"}
 BARE = "nvptx64-nvidia-cuda"
-
-
-def request(form, oneapi, arch=ALL):
-    words = ["flags", "--format", form, "--arch", arch, "--cuda", conda_prefix("cuda-13.1")]
-    if "gfx" in arch:
-        words += ["--rocm", conda_prefix("rocm-6.4")]
-    return [*words, "--oneapi-root", oneapi] if oneapi else words
-
-
-def write_module(top, form, oneapi, arch=ALL, **options):
-    result = urpack(*request(form, oneapi, arch), "--prefix", top / "apps", **options)
-    write(top / "modules" / ("sycl-gpu.lua" if form == "lua" else "sycl-gpu"), result.stdout)
-    return result
-
-
-def with_module(top, form, commands, env=(), **options):
-    """Runs commands in a fresh shell that has loaded the site's module and nothing else."""
-    if form == "lua" and not LMOD.exists():
-        pytest.skip("Lmod is not installed")
-    program = LMOD if form == "lua" else conda_prefix("modules-5") / "bin/modulecmd"
-    start = f'module() {{ eval "$({program} bash "$@")"; }}; module load sycl-gpu'
-    env = {"MODULEPATH": top / "modules", **dict(env)}
-    return run("bash", "-c", f"{start} || exit; set -e; {commands}", env=env, **options)
 
 
 @pytest.fixture
@@ -84,13 +61,44 @@ def test_what_the_launcher_adds(launch, tmp_path):
         "-fsycl -fsycl-targets=spir64 -c a.cpp": [],
     }
     for command, added in cases.items():
-        assert launch(*command.split()) == (added, ""), command
+        got, said = launch(*command.split())
+        assert got == added, command
+        # A link for NVIDIA alone leaves out this site's AMD GPU.
+        assert bool(said) == ("CUDA" in added and "ROCM" not in added or "sm_90" in command), (
+            command
+        )
     assert launch("-fsycl", '-DNAME="a  b"', "*", "$(id)")[0] == [TARGETS, "CUDA", "ROCM"]
 
 
 def test_a_link_that_leaves_the_gpus_out_is_told(launch):
     added, said = launch("-fsycl", "-fsycl-targets=spir64", "a.o")
     assert added == [] and "no code for those GPUs" in said
+
+
+@pytest.mark.parametrize(
+    "targets, message",
+    [
+        ("nvidia_gpu_sm_70,amd_gpu_gfx90a", None),
+        ("nvidia_gpu_sm_80,nvidia_gpu_sm_90,amd_gpu_gfx90a", None),
+        ("nvidia_gpu_sm_90,nvidia_gpu_sm_80,amd_gpu_gfx90a", "only the first NVIDIA target, sm_90"),
+        ("nvidia_gpu_sm_90,amd_gpu_gfx90a", "leaves out sm_80, so"),
+        ("nvidia_gpu_sm_90a,amd_gpu_gfx90a", "leaves out sm_80, so"),
+        ("nvidia_gpu_sm_80,amd_gpu_gfx942", "leaves out gfx90a, so"),
+        ("spir64", "leaves out sm_80 sm_90 gfx90a, so this gets no code for those GPUs; remove"),
+    ],
+)
+def test_a_link_names_each_gpu_that_it_will_not_run_on(launch, targets, message):
+    said = launch("-fsycl", f"-fsycl-targets={targets}", "a.o")[1]
+    assert message in said if message else said == ""
+    assert launch("-fsycl", f"-fsycl-targets={targets}", "-c", "a.cpp")[1] == ""
+
+
+def test_response_files_may_nest_and_quote(launch, tmp_path):
+    write(tmp_path / "with space.rsp", "-fsycl")
+    write(tmp_path / "outer.rsp", "-c '@with space.rsp'")
+    write(tmp_path / "macro.rsp", '-c "-DFLAGS=-O2 -fsycl -g"')
+    assert launch("@outer.rsp")[0] == [TARGETS, "CUDA", "ROCM"]
+    assert launch("@macro.rsp")[0] == []
 
 
 def test_a_projects_bare_target_builds_with_cuda_13(tmp_path):
@@ -114,6 +122,75 @@ def test_a_module_loads_and_unloads(echoing, tmp_path, form):
     assert flag == TARGETS and path == f"{Path(compiler).parent}:/usr/bin:/bin"
     assert libraries.startswith(f"/mine:{odd}/compiler/2025.3/lib:{odd}/umf/1.0/lib")
     assert unloaded == "|".join(before.values()) and not Path("ran").exists()
+
+
+@pytest.mark.parametrize("form", ["lua", "tcl"])
+def test_unloading_gives_back_the_whole_environment(echoing, tmp_path, form):
+    write_module(tmp_path, form, echoing.root)
+    before = {"CCC_OVERRIDE_OPTIONS": "+-DMINE", "OMPI_CXX": "g++", "CMAKE_PREFIX_PATH": "/mine"}
+    commands = 'echo "$CCC_OVERRIDE_OPTIONS"; module unload sycl-gpu; env'
+    edits, *after = with_module(tmp_path, form, commands, before).stdout.splitlines()
+    assert edits.startswith("#s/^-fsycl$/--config=") and edits.endswith(".cfg/ +-DMINE")
+    assert {f"{name}={value}" for name, value in before.items()} <= set(after)
+    assert not [line for line in after if str(tmp_path / "apps") in line]
+
+
+@pytest.mark.parametrize("form", ["lua", "tcl"])
+def test_one_module_gives_the_compiler_the_adapter_and_the_tools(echoing, tmp_path, form):
+    prefix = tmp_path / "adapter prefix"
+    echoing.remove_adapter()
+    said = write_module(tmp_path, form, echoing.root, "90").stderr
+    assert "no NVIDIA GPUs until" in said and "will not give oneapi-ur" in said
+
+    echoing.place(echoing.parts.adapter(), prefix / "lib", receipt=False)
+    shutil.copytree(URPACK.parent / "node", prefix, dirs_exist_ok=True)
+    write(prefix / "provenance.json", "{}")
+    words = [*request(form, echoing.root, "90"), "--prefix", tmp_path / "apps"]
+    named = urpack(*words, "--adapter", prefix)
+    assert "adapter is installed" not in named.stderr and "oneapi-ur," not in named.stderr
+    assert run(prefix / "bin/oneapi-ur", *words).stdout == named.stdout
+    write(tmp_path / "modules" / ("sycl-gpu.lua" if form == "lua" else "sycl-gpu"), named.stdout)
+    node = {"LD_LIBRARY_PATH": echoing.driver, "MOCK_GPUS": "90"}
+    shown = with_module(tmp_path, form, "icpx -fsycl; sycl-ls; oneapi-ur --version", node).stdout
+    assert "nvidia_gpu_sm_90" in shown and "[cuda:gpu]" in shown and "\noneapi-ur " in shown
+
+
+@pytest.mark.slow
+def test_an_adapter_that_cannot_serve_is_refused(echoing, bench, tmp_path):
+    words = [*request("lua", echoing.root, "90"), "--prefix=apps", "--adapter=other"]
+    library(tmp_path / "other/lib/libur_adapter_hip.so.0")
+    assert "no prefix with an adapter for these GPUs" in urpack(*words, status=1).stderr
+    link(tmp_path / "other/lib" / SONAME, bench.adapter("2025.2").library)
+    assert "is for oneAPI 2025.2" in urpack(*words, status=1).stderr
+
+
+FINDS_CUDA = """cmake_minimum_required(VERSION 3.20)
+project(finds C)
+find_library(DRIVER cuda REQUIRED)
+message("home $ENV{CUDA_PATH}")
+add_executable(app app.c)
+target_link_libraries(app ${DRIVER})
+"""
+
+
+@pytest.mark.parametrize("form", ["lua", "cmake"])
+def test_a_project_links_to_the_driver_on_a_node_without_one(echoing, tmp_path, form):
+    need("cmake", "make", "readelf")
+    cuda = toolkit(tmp_path / "cuda")
+    script(cuda / "bin/nvcc", "")
+    library(cuda / "lib64/stubs/libcuda.so", soname="libcuda.so.1", exports=["cuInit"])
+    words = ["flags", "--arch=90", "--cuda", cuda, "--oneapi-root", echoing.root, "--prefix=apps"]
+    file = write(tmp_path / f"modules/sycl-gpu.{form}", urpack(*words, "--format", form).stdout)
+    write(tmp_path / "CMakeLists.txt", FINDS_CUDA)
+    write(tmp_path / "app.c", "int cuInit(int); int main(void) { return cuInit(0); }")
+    build = "cmake -B b && cmake --build b"
+    if form == "lua":
+        result = with_module(tmp_path, form, build)
+    else:
+        result = run("sh", "-c", build, env={"CMAKE_TOOLCHAIN_FILE": file})
+    dynamic = run("readelf", "-d", "b/app").stdout
+    assert f"home {cuda}\n" in result.stderr and "libcuda.so.1" in dynamic
+    assert "stubs" not in dynamic
 
 
 def test_lmod_keeps_the_launcher_ahead_of_a_later_oneapi(echoing, tmp_path):
@@ -164,6 +241,7 @@ def test_every_user_can_compile_whatever_the_admins_home_and_umask(tmp_path):
     [
         (["--format=lua"], 2, "add --prefix DIR"),
         (["--format=lua", "--prefix="], 2, "--prefix"),
+        (["--format=cmake", "--adapter=/opt"], 2, "with --format lua or tcl"),
         (["--format=cmak"], 2, "did you mean 'cmake'?"),
         (["--format=tcl", "--prefix=my apps"], 1, "set --prefix to a directory of yours with a"),
         (["--format=tcl", "--prefix=a:b"], 1, "has a colon"),

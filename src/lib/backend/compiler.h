@@ -13,6 +13,11 @@ struct toolkit {
 	const char *version; /* "12.4"; NULL when nothing says */
 	const char *title; /* "CUDA 12.4" */
 	const char *lacks; /* "ptxas, libdevice"; NULL when it can compile */
+	/* For projects that use the toolkit themselves. Each is NULL or empty if it cannot serve.
+	 */
+	struct names home_variables; /* "CUDA_HOME": those that should name `root` */
+	const char *library_directory; /* of cuBLAS and the like, where it holds nothing else */
+	const char *driver_stub; /* to link against where there is no driver */
 	const void *parts; /* the backend's own record of what is where */
 };
 
@@ -46,13 +51,15 @@ struct backend_compiler {
 	const char *arch_example; /* "sm_80,sm_90" */
 	const char *arch_advice; /* how to learn a machine's architectures; may be NULL */
 	const char *triple; /* "nvptx64-nvidia-cuda", which a project may give -fsycl-targets */
-	const char *target_prefix; /* "nvidia_gpu_" and an architecture make a target */
+	const char *target_prefix; /* "nvidia_gpu_" and an architecture make a short name */
 	const char *libspirv; /* how icpx's library for it is told: "nvptx64"; NULL for none */
 
 	/* The architecture that a lower-case word of --arch means; NULL when it is not ours. */
 	const char *(*parse_arch)(struct pool *pool, const char *word);
 	/* The architecture that icpx would be told of for this one; NULL when there is none. */
 	const char *(*target_for)(const char *arch);
+	/* Whether icpx takes `target_prefix` with it; else it needs the triple. NULL: spir64. */
+	bool (*has_short_name)(const char *target);
 	/* Fails for a set that no toolkit could serve. May be NULL. */
 	bool (*check_archs)(struct pool *pool, struct names archs, struct error *err);
 

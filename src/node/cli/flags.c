@@ -10,6 +10,8 @@ static const struct option_spec options[] = {
 	{ "rocm", "DIR", "default: the first ROCm with device libraries for the GPUs", false },
 	{ "oneapi-root", "DIR", "the oneAPI whose compiler is meant; default: icpx on PATH",
 	  false },
+	{ "adapter", "DIR", "for a module: the installer's --prefix, if the adapter has its own",
+	  false },
 	{ 0 },
 };
 
@@ -19,6 +21,7 @@ static bool run(struct pool *pool, const struct arguments *args, enum exit_statu
 	struct flags_request request = {
 		.arch_lists = arguments_all(pool, args, "arch"),
 		.oneapi_root = arguments_value(args, "oneapi-root"),
+		.adapter = arguments_value(args, "adapter"),
 		.prefix = arguments_value(args, "prefix"),
 	};
 	struct flags flags;

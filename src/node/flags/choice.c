@@ -1,6 +1,9 @@
 #include "node/flags/choice.h"
 
+#include <stdlib.h>
+
 #include "lib/backend/driver.h"
+#include "lib/base/log.h"
 #include "lib/base/program.h"
 #include "lib/base/text.h"
 #include "node/flags/store.h"
@@ -108,13 +111,49 @@ struct names choices_archs(struct pool *pool, struct choices choices)
 	return archs;
 }
 
+bool choice_needs_triple(const struct choice *choice, const char *target)
+{
+	const struct backend_compiler *compiler = choice->backend->compiler;
+
+	return compiler->has_short_name && !compiler->has_short_name(target);
+}
+
+struct names choices_target_flags(struct pool *pool, struct choices choices)
+{
+	struct names targets = { 0 }, arch_flags = { 0 }, flags = { 0 };
+
+	FOR_EACH(choice, choices) {
+		const struct backend_compiler *compiler = choice->backend->compiler;
+
+		FOR_EACH(target, choice->aim.targets) {
+			if (!choice_needs_triple(choice, *target)) {
+				names_add(pool, &targets,
+					  text_format(pool, "%s%s", compiler->target_prefix,
+						      *target));
+				continue;
+			}
+			names_add_once(pool, &targets, compiler->triple);
+			names_add_all(
+				pool, &arch_flags,
+				text_format(pool, "-Xsycl-target-backend=%s", compiler->triple),
+				text_format(pool, "--offload-arch=%s", *target), NULL);
+		}
+	}
+	names_add(pool, &flags,
+		  text_format(pool, "-fsycl-targets=%s", names_join(pool, targets, ",")));
+	names_extend(pool, &flags, arch_flags);
+	return flags;
+}
+
 const char *choice_flag_for(struct pool *pool, const struct backend *backend, const char *arch)
 {
-	const struct backend_compiler *compiler = backend->compiler;
-	const char *target = compiler->target_for(arch);
+	const char *target = backend->compiler->target_for(arch);
+	struct choice choice = { .backend = backend };
 
-	return target ? text_format(pool, "-fsycl-targets=%s%s", compiler->target_prefix, target)
-		      : NULL;
+	if (!target)
+		return NULL;
+	names_add(pool, &choice.aim.targets, target);
+	return names_join(pool, choices_target_flags(pool, (struct choices){ &choice, 1 }), " ");
 }
 
 struct toolkits choice_toolkits(struct pool *pool, const char *system_root,
@@ -192,24 +231,12 @@ const char *choice_path_flag(struct pool *pool, const struct choice *choice)
 	return flag ? text_format(pool, "%s%s", flag, choice->aim.path) : NULL;
 }
 
-const char *choices_targets(struct pool *pool, struct choices choices)
-{
-	struct names targets = { 0 };
-
-	FOR_EACH(choice, choices)
-		FOR_EACH(arch, choice->aim.targets)
-			names_add(pool, &targets,
-				  text_format(pool, "%s%s",
-					      choice->backend->compiler->target_prefix, *arch));
-	return names_join(pool, targets, ",");
-}
-
 struct names choices_flags(struct pool *pool, struct choices choices)
 {
 	struct names flags = { 0 };
 
-	names_add_all(pool, &flags, "-fsycl",
-		      text_format(pool, "-fsycl-targets=%s", choices_targets(pool, choices)), NULL);
+	names_add(pool, &flags, "-fsycl");
+	names_extend(pool, &flags, choices_target_flags(pool, choices));
 	FOR_EACH(choice, choices) {
 		const char *flag = choice_path_flag(pool, choice);
 

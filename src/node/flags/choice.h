@@ -26,7 +26,7 @@ MUST_CHECK bool choices_detect(struct pool *pool, struct choices *choices, struc
 /* The architectures of all the choices. */
 struct names choices_archs(struct pool *pool, struct choices choices);
 
-/* "-fsycl-targets=nvidia_gpu_sm_90" for one GPU; NULL when icpx cannot compile for it. */
+/* The target flags for one GPU, in one line; NULL when icpx cannot compile for it. */
 const char *choice_flag_for(struct pool *pool, const struct backend *backend, const char *arch);
 
 /* Most wanted first. Empty for a backend that needs none. */
@@ -48,8 +48,11 @@ MUST_CHECK bool choice_wrap(struct pool *pool, struct choice *choice, const char
 /* "--cuda-path=DIR", or NULL for a backend that needs none. It comes after choice_wrap(). */
 const char *choice_path_flag(struct pool *pool, const struct choice *choice);
 
-/* "nvidia_gpu_sm_80,spir64" */
-const char *choices_targets(struct pool *pool, struct choices choices);
+/* Whether icpx has no short name for one of the choice's targets. */
+bool choice_needs_triple(const struct choice *choice, const char *target);
+
+/* "-fsycl-targets=nvidia_gpu_sm_80,spir64", and the architectures of any triple in that. */
+struct names choices_target_flags(struct pool *pool, struct choices choices);
 
 /* -fsycl, the targets, and each path flag. */
 struct names choices_flags(struct pool *pool, struct choices choices);

@@ -1,10 +1,14 @@
 #include "node/flags/flags.h"
 
+#include <stdint.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "lib/base/file.h"
 #include "lib/base/log.h"
 #include "lib/base/path.h"
+#include "lib/base/program.h"
+#include "lib/oneapi/interface.h"
 #include "node/flags/icpx.h"
 #include "node/flags/store.h"
 
@@ -37,6 +41,18 @@ static const struct oneapi *oneapi_to_launch(struct pool *pool, const char *icpx
 	return NULL;
 }
 
+static bool check_compiler(const char *icpx, const struct choice *choice, struct error *err)
+{
+	FOR_EACH(arch, choice->archs) {
+		const char *target = choice->backend->compiler->target_for(*arch);
+
+		if (target && choice_needs_triple(choice, target) &&
+		    !icpx_check_arch(icpx, choice->backend, target, err))
+			return false;
+	}
+	return icpx_check(NULL, icpx, choice->backend, err);
+}
+
 /* The bare flags need no compiler here, and leave *oneapi NULL unless one is named. */
 static bool find_compiler(struct pool *pool, const struct flags_request *request,
 			  struct choices choices, const struct oneapi **oneapi, struct error *err)
@@ -60,7 +76,7 @@ static bool find_compiler(struct pool *pool, const struct flags_request *request
 	if (*oneapi)
 		icpx = icpx_of(pool, NULL, *oneapi);
 	FOR_EACH(choice, choices)
-		if (icpx && !icpx_check(NULL, icpx, choice->backend, err))
+		if (icpx && !check_compiler(icpx, choice, err))
 			return false;
 	return true;
 }
@@ -98,6 +114,90 @@ static void warn_of_unused_toolkits(const struct flags_request *request, struct 
 	}
 }
 
+/* Adds the prefix to the module if it has an adapter for one of the choices. */
+static bool take_adapter(struct pool *pool, const char *prefix, const struct oneapi *oneapi,
+			 struct flags *flags, struct error *err)
+{
+	const char *directory = path_absolute(pool, path_join(pool, prefix, "lib"));
+
+	/* On the front of the path, oneAPI's other libraries would displace the system's. */
+	if (text_equal(path_real(pool, directory), path_real(pool, oneapi->library_directory)))
+		return true;
+	FOR_EACH(choice, flags->choices) {
+		const char *path =
+			path_join(pool, directory, backend_soname(pool, choice->backend));
+		struct bytes image;
+
+		if (!path_is_file(path))
+			continue;
+		if (!file_read(pool, path, SIZE_MAX, &image, err))
+			return false;
+
+		const struct guard_interface *guard = interface_find_guard(pool, image);
+		const char *release = guard ? interface_of_guard(pool, guard).release : NULL;
+
+		if (release && oneapi->version && !text_equal(release, oneapi->version))
+			return fail(err, "name that release's compiler with --oneapi-root",
+				    "%s is for oneAPI %s, but the compiler in %s is %s", path,
+				    release, oneapi->prefix, oneapi->version);
+		if (strpbrk(directory, ":;"))
+			return fail(err, "install the adapter in a directory with a plain name",
+				    "LD_LIBRARY_PATH cannot hold '%s'", directory);
+		flags->adapter_directory = directory;
+	}
+	return true;
+}
+
+static bool has_adapter(struct pool *pool, const char *directory, const struct backend *backend)
+{
+	return directory && path_is_file(path_join(pool, directory, backend_soname(pool, backend)));
+}
+
+/* A prefix's own oneapi-ur needs no --adapter. */
+static bool find_adapter(struct pool *pool, const struct flags_request *request,
+			 const struct oneapi *oneapi, struct flags *flags, struct error *err)
+{
+	const char *prefix = request->adapter ?: "/proc/self/exe";
+
+	if (!request->adapter) {
+		prefix = path_parent(pool, path_parent(pool, path_real(pool, prefix) ?: "/"));
+		if (!path_is_file(path_join(pool, prefix, "provenance.json")))
+			prefix = oneapi->prefix;
+	}
+	if (!take_adapter(pool, prefix, oneapi, flags, err))
+		return false;
+	if (request->adapter && !flags->adapter_directory)
+		return fail(err, "name the directory that was given to the installer's --prefix",
+			    "%s is no prefix with an adapter for these GPUs", prefix);
+	FOR_EACH(choice, flags->choices)
+		if (choice->backend->driver &&
+		    !has_adapter(pool, flags->adapter_directory, choice->backend) &&
+		    !has_adapter(pool, oneapi->library_directory, choice->backend))
+			log_warning("programs will find no %s until their adapter is installed in "
+				    "%s; if it has a prefix of its own, name that with --adapter",
+				    choice->backend->devices, oneapi->library_directory);
+	return true;
+}
+
+/* Those that came with the adapter go first, since every node that has the module has them. */
+static const char *find_oneapi_ur(struct pool *pool, const struct oneapi *oneapi,
+				  const struct flags *flags)
+{
+	const char *prefix =
+		path_parent(pool, flags->adapter_directory ?: oneapi->library_directory);
+	const char *found = path_find(pool, prefix, "bin/oneapi-ur", NULL);
+
+	if (found)
+		return found;
+	found = text_equal(program_name, "oneapi-ur") ? "/proc/self/exe"
+						      : path_program(pool, "oneapi-ur");
+	if (found)
+		return path_real(pool, found);
+	log_warning("the module will not give oneapi-ur, since none was found; install the "
+		    "adapter first, then run this again");
+	return NULL;
+}
+
 /* An admin may mean it, with a tree that is for one group alone; so this is no error. */
 static void warn_if_closed(struct pool *pool, const char *path)
 {
@@ -115,19 +215,27 @@ static void warn_of_closed_paths(struct pool *pool, const struct flags *flags)
 {
 	warn_if_closed(pool, flags->launcher.program);
 	warn_if_closed(pool, flags->launcher.compiler);
+	if (flags->adapter_directory)
+		warn_if_closed(pool, flags->adapter_directory);
 	FOR_EACH(choice, flags->choices)
 		if (choice->aim.toolkit.root)
 			warn_if_closed(pool, choice->aim.toolkit.root);
 }
 
-static bool store_all(struct pool *pool, const struct oneapi *launched, const char *parent,
-		      struct flags *flags, struct error *err)
+static bool store_all(struct pool *pool, const struct flags_format *format,
+		      const struct oneapi *oneapi, const char *parent, struct flags *flags,
+		      struct error *err)
 {
 	FOR_EACH(choice, flags->choices)
 		if (!choice_wrap(pool, choice, parent, err))
 			return false;
-	return !launched ||
-	       launcher_make(pool, launched, flags->choices, parent, &flags->launcher, err);
+	if (!format->asset)
+		return true;
+
+	const char *oneapi_ur = format->is_module ? find_oneapi_ur(pool, oneapi, flags) : NULL;
+
+	return launcher_make(pool, oneapi, flags->choices, oneapi_ur, parent, &flags->launcher,
+			     err);
 }
 
 static bool needs_directory(const struct flags_request *request, struct choices choices)
@@ -159,7 +267,7 @@ static bool make_directories(struct pool *pool, const struct flags_request *requ
 	/* Whatever the admin's own umask, the users must be able to enter. */
 	if (request->prefix)
 		umask(umask(0) & 0022);
-	if (store_all(pool, request->format->asset ? oneapi : NULL, parent, flags, err))
+	if (store_all(pool, request->format, oneapi, parent, flags, err))
 		return true;
 	return fail(err,
 		    text_format(pool, "set %s to a directory where you can write and run programs",
@@ -180,6 +288,9 @@ bool flags_make(struct pool *pool, const struct flags_request *request, struct f
 				  "add --prefix DIR, with a directory that every node has and "
 				  "every user can read, such as /apps/sycl-gpu",
 				  "a module needs a shared directory for its scripts");
+	if (request->adapter && (!*request->adapter || !request->format->is_module))
+		return fail_usage(err, "give it a directory, with --format lua or tcl",
+				  "--adapter names the prefix whose adapter a module loads");
 	if (request->arch_lists.count
 		    ? !choices_parse(pool, request->arch_lists, &flags->choices, err)
 		    : !choices_detect(pool, &flags->choices, err))
@@ -190,6 +301,8 @@ bool flags_make(struct pool *pool, const struct flags_request *request, struct f
 		if (!choose(pool, request, choice, err))
 			return false;
 	warn_of_unused_toolkits(request, flags->choices);
+	if (request->format->is_module && !find_adapter(pool, request, oneapi, flags, err))
+		return false;
 	if (needs_directory(request, flags->choices) &&
 	    !make_directories(pool, request, oneapi, flags, err))
 		return false;

@@ -24,12 +24,14 @@ struct flags_request {
 	struct names arch_lists; /* empty: this machine's GPUs */
 	struct LIST_OF(struct named_toolkit) toolkits;
 	const char *oneapi_root; /* or NULL */
+	const char *adapter; /* a prefix that the installer made; or NULL */
 	const char *prefix; /* for wrappers and the launcher; NULL: the user's cache */
 };
 
 struct flags {
 	struct choices choices;
 	struct launcher launcher; /* zero for a format that needs none */
+	const char *adapter_directory; /* for a module whose adapter is not in oneAPI; else NULL */
 };
 
 /* NULL gives the default. Case is ignored. */

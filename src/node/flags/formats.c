@@ -20,8 +20,8 @@ static bool escape_cmake(struct buffer *out, const char *value)
 static const struct flags_format formats[] = {
 	{ "shell", NULL, NULL, false },
 	{ "cmake", "src/node/flags/toolchain.cmake", escape_cmake, false },
-	{ "lua", "src/node/flags/compiler_module.lua", escape_lua, true },
-	{ "tcl", "src/node/flags/compiler_module.tcl", escape_tcl, true },
+	{ "lua", "src/node/flags/module.lua", escape_lua, true },
+	{ "tcl", "src/node/flags/module.tcl", escape_tcl, true },
 };
 
 bool flags_find_format(const char *name, const struct flags_format **format, struct error *err)
@@ -63,13 +63,31 @@ bool flags_text(struct pool *pool, const struct flags_format *format, const stru
 	}
 
 	const char *summary = summarise(pool, choices);
+	struct names library_path = { 0 };
+	struct toolkit shared = { .root = "" };
+
+	names_extend(pool, &library_path, launcher->library_path);
+	FOR_EACH(choice, choices) {
+		const struct toolkit *toolkit = &choice->aim.toolkit;
+
+		if (toolkit->home_variables.count)
+			shared = *toolkit;
+		if (toolkit->library_directory && !strpbrk(toolkit->library_directory, ":;"))
+			names_add(pool, &library_path, toolkit->library_directory);
+	}
+
 	const struct template_value values[] = {
 		{ "SUMMARY", summary, NULL },
 		{ "COMMENT", summary, escape_line },
 		{ "LAUNCHER", launcher->program, NULL },
 		{ "LAUNCHER_DIRECTORY", path_parent(pool, launcher->program), NULL },
 		{ "CMAKE_DIRECTORY", launcher->cmake_directory, NULL },
-		{ "LIBRARY_PATH", names_join(pool, launcher->library_path, ":"), NULL },
+		{ "LIBRARY_PATH", names_join(pool, library_path, ":"), NULL },
+		{ "CONFIG", launcher->config, NULL },
+		{ "ADAPTER_DIRECTORY", flags->adapter_directory ?: "", NULL },
+		{ "TOOLKIT_VARIABLES", names_join(pool, shared.home_variables, " "), NULL },
+		{ "TOOLKIT", shared.root, NULL },
+		{ "STUB_DIRECTORY", launcher->stub_directory ?: "", NULL },
 		{ 0 },
 	};
 

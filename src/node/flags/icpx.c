@@ -2,6 +2,7 @@
 
 #include "lib/backend/compiler.h"
 #include "lib/base/path.h"
+#include "lib/base/process.h"
 #include "lib/base/text.h"
 #include "lib/host/sysroot.h"
 
@@ -45,12 +46,21 @@ const char *icpx_on_path(struct pool *pool)
 	return path_link_target(pool, link) ?: icpx;
 }
 
+/* From 2026.2 they are in lib/dpcpp-YEAR/sycl. */
+static bool has_device_libraries(struct pool *pool, const char *system_root, const char *prefix)
+{
+	return find_file(pool, system_root, prefix, "lib/libsycl*.bc") ||
+	       find_file(pool, system_root, prefix, "lib/dpcpp-*/sycl/libsycl*.bc");
+}
+
 bool icpx_check(const char *system_root, const char *icpx, const struct backend *backend,
 		struct error *err)
 {
 	/* Where the compilers keep it, as the parts before and after the backend's word. */
 	static const char *const places[][2] = {
 		{ "lib/clc/*libspirv-", "*" },
+		{ "lib/dpcpp-*/*/*libspirv-", "*" },
+		{ "lib/dpcpp-*/clang/*/lib/", "*/*libspirv*" },
 		{ "share/clc/*libspirv-", "*" },
 		{ "lib/clang/*/lib/*/*libspirv-", "*" },
 		{ "lib/clang/*/lib/", "*/*libspirv*" },
@@ -60,7 +70,7 @@ bool icpx_check(const char *system_root, const char *icpx, const struct backend 
 	const char *word = backend->compiler->libspirv;
 
 	/* A wrapper script stands far from the compiler's files, and tells nothing. */
-	if (!word || !find_file(&pool, system_root, prefix, "lib/libsycl*.bc"))
+	if (!word || !has_device_libraries(&pool, system_root, prefix))
 		return true;
 	for (size_t i = 0; i < COUNT(places); i++)
 		if (find_file(&pool, system_root, prefix,
@@ -72,4 +82,22 @@ bool icpx_check(const char *system_root, const char *icpx, const struct backend 
 			    "reinstall the oneAPI compiler; configure an open-source one with --%s",
 			    backend->name),
 		"%s has no libspirv for %s in %s/lib/clc", icpx, backend->devices, prefix);
+}
+
+bool icpx_check_arch(const char *icpx, const struct backend *backend, const char *arch,
+		     struct error *err)
+{
+	AUTO_POOL struct pool pool = { 0 };
+	struct process process = { .time_limit = 60 };
+	struct process_result result;
+
+	names_add_all(&pool, &process.argv, icpx, "-###", "-fsycl",
+		      text_format(&pool, "-fsycl-targets=%s", backend->compiler->triple),
+		      "-Xsycl-target-backend", text_format(&pool, "--offload-arch=%s", arch), "-c",
+		      "-x", "c++", "/dev/null", NULL);
+	if (!process_run(&pool, &process, &result, err))
+		return false;
+	return !text_matches(result.errors, "unsupported [A-Z]+ gpu architecture") ||
+	       fail(err, "leave it out of --arch, or use a later oneAPI",
+		    "%s cannot compile for %s", icpx, arch);
 }

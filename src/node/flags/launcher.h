@@ -1,7 +1,7 @@
 /*
  * A directory whose bin/icpx stands in for the compiler. A build system's flag variables reach
  * either every file or, once a project sets them itself, none. A launcher sees each command, and
- * so can serve just those that compile SYCL.
+ * so can serve just those that build SYCL. docs/internals/launcher.md has the whole design.
  */
 #pragma once
 
@@ -11,11 +11,16 @@
 struct launcher {
 	const char *program; /* DIRECTORY/bin/icpx */
 	const char *compiler; /* what it starts */
+	const char *config; /* what -fsycl stands for where the compiler is started directly */
 	const char *cmake_directory; /* of the package IntelSYCL, which the compiler may lack */
+	const char *stub_directory; /* holds the driver's stub alone; NULL when there is none */
 	struct names library_path; /* what the programs that it makes need to start */
 };
 
-/* `oneapi` has a compiler, and the choices have been through choice_wrap(). */
+/*
+ * `oneapi` has a compiler, and the choices have been through choice_wrap(). `oneapi_ur`, unless it
+ * is NULL, is linked into the launcher's bin.
+ */
 MUST_CHECK bool launcher_make(struct pool *pool, const struct oneapi *oneapi,
-			      struct choices choices, const char *parent, struct launcher *launcher,
-			      struct error *err);
+			      struct choices choices, const char *oneapi_ur, const char *parent,
+			      struct launcher *launcher, struct error *err);

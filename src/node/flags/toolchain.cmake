@@ -15,3 +15,15 @@ elseif(_oneapi_ur_at EQUAL -1)
 endif()
 unset(_oneapi_ur_libraries)
 unset(_oneapi_ur_at)
+
+# So that a project finds the same toolkit, and can link to the driver on a node that has none.
+string(REPLACE " " ";" _oneapi_ur_names @TOOLKIT_VARIABLES@)
+foreach(_oneapi_ur_name IN LISTS _oneapi_ur_names)
+  set(ENV{${_oneapi_ur_name}} @TOOLKIT@)
+endforeach()
+unset(_oneapi_ur_names)
+if(NOT @STUB_DIRECTORY@ STREQUAL "")
+  list(APPEND CMAKE_LIBRARY_PATH @STUB_DIRECTORY@)
+  # This keeps the stub out of each program's run-time search path.
+  list(APPEND CMAKE_PLATFORM_IMPLICIT_LINK_DIRECTORIES @STUB_DIRECTORY@)
+endif()

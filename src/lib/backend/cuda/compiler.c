@@ -63,13 +63,23 @@ static struct toolkit toolkit_of(struct pool *pool, const char *system_root,
 		names_add(pool, &lacks, "fatbinary");
 	if (!parts->libdevice)
 		names_add(pool, &lacks, "libdevice");
-	return (struct toolkit){
+
+	struct toolkit toolkit = {
 		.root = top,
 		.version = cuda->version,
 		.title = text_format(pool, "CUDA %s", cuda->version),
 		.lacks = lacks.count ? names_join(pool, lacks, ", ") : NULL,
 		.parts = parts,
 	};
+
+	if (find_part(pool, system_root, top, "bin/nvcc"))
+		names_add_all(pool, &toolkit.home_variables, "CUDA_HOME", "CUDA_PATH",
+			      "CUDAToolkit_ROOT", NULL);
+	if (find_part(pool, system_root, top, "lib64/libcudart.so") && !text_equal(top, "/usr"))
+		toolkit.library_directory = path_join(pool, top, "lib64");
+	if (cuda->driver_stub && text_ends(cuda->driver_stub, "/stubs/libcuda.so"))
+		toolkit.driver_stub = sysroot_inside(system_root, cuda->driver_stub);
+	return toolkit;
 }
 
 static struct toolkits toolkits_at(struct pool *pool, const char *system_root, struct names roots)
@@ -158,8 +168,11 @@ static const char *const targets[] = { "sm_50", "sm_52", "sm_53", "sm_60", "sm_6
 				       "sm_62", "sm_70", "sm_72", "sm_75", "sm_80",
 				       "sm_86", "sm_87", "sm_89", "sm_90" };
 
-/* It has instructions that no other GPU has, earlier or later. */
-#define EXCLUSIVE_TARGET "sm_90a"
+/* Such as sm_90a. It has instructions that no other GPU has, earlier or later. */
+static bool is_exclusive(const char *arch)
+{
+	return text_ends(arch, "a");
+}
 
 static long level(const char *arch)
 {
@@ -178,7 +191,8 @@ static const char *oldest(struct names archs)
 
 static const char *parse_arch(struct pool *pool, const char *word)
 {
-	if (!text_matches(word, "^((nvidia_gpu_)?sm_?)?([1-9][0-9]?\\.?[0-9]|9\\.?0a)$"))
+	if (!text_matches(word,
+			  "^((nvidia_gpu_)?sm_?)?([1-9][0-9]?\\.?[0-9]|(9|[1-9][0-9])\\.?[0-9]a)$"))
 		return NULL;
 
 	struct names parts = names_split(pool, strpbrk(word, "123456789"), ".");
@@ -189,7 +203,7 @@ static const char *parse_arch(struct pool *pool, const char *word)
 /* The newest target that a GPU can run. `known`, unless it is NULL, narrows the choice. */
 static const char *newest_target(const char *arch, const struct names *known)
 {
-	if (text_equal(arch, EXCLUSIVE_TARGET))
+	if (is_exclusive(arch))
 		return !known || names_has(*known, arch) ? arch : NULL;
 	for (size_t i = COUNT(targets); i--;)
 		if (level(targets[i]) <= level(arch) && (!known || names_has(*known, targets[i])))
@@ -202,12 +216,19 @@ static const char *target_for(const char *arch)
 	return newest_target(arch, NULL);
 }
 
+static bool has_short_name(const char *target)
+{
+	return level(target) <= level(targets[COUNT(targets) - 1]);
+}
+
 static bool check_archs(struct pool *pool, struct names archs, struct error *err)
 {
-	(void)pool;
-	if (archs.count > 1 && names_has(archs, EXCLUSIVE_TARGET))
-		return fail_usage(err, "name it alone, or name sm_90",
-				  "code for " EXCLUSIVE_TARGET " runs on no other GPU");
+	FOR_EACH(arch, archs)
+		if (archs.count > 1 && is_exclusive(*arch))
+			return fail_usage(
+				err,
+				text_format(pool, "name it alone, or name sm_%ld", level(*arch)),
+				"code for %s runs on no other GPU", *arch);
 	if (!target_for(oldest(archs)))
 		return fail(err, "leave it out, with --arch or CUDA_VISIBLE_DEVICES",
 			    "%s is older than %s, the oldest GPU that icpx compiles for",
@@ -292,6 +313,7 @@ const struct backend_compiler cuda_compiler = {
 	.libspirv = "nvptx64",
 	.parse_arch = parse_arch,
 	.target_for = target_for,
+	.has_short_name = has_short_name,
 	.check_archs = check_archs,
 	.toolkit_name = "CUDA toolkit",
 	.toolkit_option = "cuda",

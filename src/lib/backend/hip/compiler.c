@@ -38,6 +38,8 @@ static const char *read_version(struct pool *pool, const char *system_root, cons
 
 	if (!text && records.count)
 		text = path_name(records.items[0]);
+	if (!text && text_starts(path_name(root), "core-"))
+		text = path_name(root);
 	return text ? text_capture(pool, text, "([0-9]+\\.[0-9]+)") : NULL;
 }
 
@@ -54,10 +56,10 @@ static const char *find_libraries(struct pool *pool, const char *system_root, co
 	return NULL;
 }
 
-static void add_toolkit(struct pool *pool, const char *system_root, const char *path,
-			struct toolkits *toolkits)
+static void add_one(struct pool *pool, const char *system_root, const char *path,
+		    struct toolkits *toolkits)
 {
-	const char *root = path && *path ? sysroot_real(pool, system_root, path) : NULL;
+	const char *root = sysroot_real(pool, system_root, path);
 	const char *directory = root ? find_libraries(pool, system_root, root) : NULL;
 
 	if (!directory)
@@ -81,6 +83,28 @@ static void add_toolkit(struct pool *pool, const char *system_root, const char *
 			 .lacks = names_has(parts->libraries, "ockl.bc") ? NULL : "ockl.bc",
 			 .parts = parts,
 		 });
+}
+
+static int newest_first(const void *one, const void *other)
+{
+	return strverscmp(*(const char *const *)other, *(const char *const *)one);
+}
+
+/* Current ROCm keeps each release in core-X.Y below its directory; core is the one in use. */
+static void add_toolkit(struct pool *pool, const char *system_root, const char *path,
+			struct toolkits *toolkits)
+{
+	if (!path || !*path)
+		return;
+
+	struct names releases = sysroot_glob(pool, system_root, path, "core-[0-9]*");
+
+	if (releases.count)
+		qsort(releases.items, releases.count, sizeof(*releases.items), newest_first);
+	add_one(pool, system_root, path, toolkits);
+	add_one(pool, system_root, path_join(pool, path, "core"), toolkits);
+	FOR_EACH(release, releases)
+		add_one(pool, system_root, *release, toolkits);
 }
 
 static void add_from_environment(struct pool *pool, struct toolkits *toolkits)
@@ -123,7 +147,7 @@ static bool read_toolkits(struct pool *pool, const char *path, struct toolkits *
 }
 
 /* What -fsycl-targets=amd_gpu_ARCH takes in oneAPI 2025.3. */
-static const char *const targets[] = {
+static const char *const short_names[] = {
 	"gfx700",  "gfx701",  "gfx702",	 "gfx801",  "gfx802",  "gfx803",  "gfx805",  "gfx810",
 	"gfx900",  "gfx902",  "gfx904",	 "gfx906",  "gfx908",  "gfx909",  "gfx90a",  "gfx90c",
 	"gfx942",  "gfx1010", "gfx1011", "gfx1012", "gfx1013", "gfx1030", "gfx1031", "gfx1032",
@@ -139,12 +163,18 @@ static const char *parse_arch(struct pool *pool, const char *word)
 	return text_capture(pool, word, "(gfx[0-9a-f]+)");
 }
 
+/* LLVM has dropped these two, which were early steppings of gfx942. */
 static const char *target_for(const char *arch)
 {
-	for (size_t i = 0; i < COUNT(targets); i++)
-		if (text_equal(targets[i], arch))
-			return targets[i];
-	return NULL;
+	return text_equal(arch, "gfx940") || text_equal(arch, "gfx941") ? NULL : arch;
+}
+
+static bool has_short_name(const char *target)
+{
+	for (size_t i = 0; i < COUNT(short_names); i++)
+		if (text_equal(short_names[i], target))
+			return true;
+	return false;
 }
 
 static bool check_archs(struct pool *pool, struct names archs, struct error *err)
@@ -199,6 +229,7 @@ const struct backend_compiler hip_compiler = {
 	.libspirv = "amdgcn",
 	.parse_arch = parse_arch,
 	.target_for = target_for,
+	.has_short_name = has_short_name,
 	.check_archs = check_archs,
 	.toolkit_name = "ROCm device library",
 	.toolkit_option = "rocm",
