@@ -32,7 +32,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o $(BUILD)/node_binaries.
 # oneapi-ur is made of src/node and src/lib, less what needs librpm, libarchive or libcurl. urpack
 # carries it ready made, and as sources for --toolchain conda. A sanitizer would tie it to this machine.
 NODE_FILES := manifests/manifest.json scripts/embed $(sort \
-	$(filter-out src/lib/archive/% $(addprefix src/lib/base/,digest_rpm.c download.c), \
+	$(filter-out src/lib/archive/% $(addprefix src/lib/base/,digest.c download.c), \
 	$(shell find src/adapter/fit src/lib src/node -type f ! -path '*/recipe/*')))
 NODE_CFLAGS := $(filter-out -fsanitize% -fno-sanitize%,$(CFLAGS))
 NODE_BUILD := $(BUILD)$(if $(filter -fsanitize%,$(CFLAGS)),/plain)

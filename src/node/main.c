@@ -14,7 +14,7 @@ int main(int count, char **words)
 	static const struct command *const commands[] = { &doctor_command, &flags_command };
 	const struct command_table table = {
 		"Diagnoses SYCL on this machine's GPUs, and helps to compile for them.", commands,
-		COUNT(commands)
+		COUNT(commands), NULL
 	};
 
 	(void)count;

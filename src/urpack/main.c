@@ -1,3 +1,4 @@
+#include "lib/base/digest.h"
 #include "lib/cli/dispatch.h"
 #include "node/cli/commands.h"
 #include "urpack/cli/commands.h"
@@ -12,7 +13,7 @@ int main(int count, char **words)
 {
 	const struct command_table table = {
 		"Builds and packages the adapter that lets Intel oneAPI run SYCL on NVIDIA GPUs.",
-		commands, COUNT(commands)
+		commands, COUNT(commands), digest_setup
 	};
 
 	(void)count;

@@ -1,14 +1,9 @@
-/*
- * SHA-256. Digests are 64 lower-case hex digits in the pool. The hash itself, from digest_setup()
- * to digest_end(), is digest_rpm.c in urpack and src/node/sha256.c in oneapi-ur.
- */
+/* SHA-256, by librpm, so not for oneapi-ur. Digests are 64 lower-case hex digits in the pool. */
 #pragma once
 
 #include "lib/base/directory.h"
 
-struct digest {
-	void *context; /* the hash's own */
-};
+struct digest;
 
 /* Call once, before any thread starts. */
 MUST_CHECK bool digest_setup(struct error *err);

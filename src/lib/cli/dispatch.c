@@ -3,7 +3,6 @@
 #include <signal.h>
 
 #include "lib/backend/driver.h"
-#include "lib/base/digest.h"
 #include "lib/base/json.h"
 #include "lib/base/program.h"
 #include "lib/base/text.h"
@@ -33,7 +32,8 @@ static bool run_command(struct pool *pool, const struct command_table *commands,
 		if (!command_parse(pool, command, words + 1, args, err))
 			return false;
 		if (!arguments_has(args, "help"))
-			return digest_setup(err) && command->run(pool, args, status, err);
+			return (!commands->setup || commands->setup(err)) &&
+			       command->run(pool, args, status, err);
 		command_print_help(command);
 		return true;
 	}

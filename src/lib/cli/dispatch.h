@@ -7,6 +7,7 @@ struct command_table {
 	const char *purpose; /* one sentence, for --help */
 	const struct command *const *items;
 	size_t count;
+	bool (*setup)(struct error *err); /* runs before any command; may be NULL */
 };
 
 /* Prints the help, the version or the error, where one of them is the result. */

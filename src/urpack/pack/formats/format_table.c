@@ -2,7 +2,6 @@
 
 #include "lib/base/template.h"
 #include "lib/base/text.h"
-#include "urpack/pack/formats/sh.h"
 #include "urpack/pack/formats/tar.h"
 #include "urpack/pack/formats/writers.h"
 
