@@ -44,7 +44,7 @@ read_arguments() {
 		--oneapi-root)
 			take_directory "$@"
 			shift
-			roots=$roots$directory$NEWLINE
+			roots=$roots$directory$NEWLINE NAMED_ROOTS=1
 			;;
 		--root)
 			take_directory "$@"
@@ -92,13 +92,13 @@ installed_packages() {
 find_release() {
 	case $libdir_path in
 	"$RELEASES"/*)
-		resolve "$libdir" "$LOADER" || return 1
+		has_runtime_files "$libdir" || return 1
 		release=${libdir_path#*/}
 		release=${release%%/*}
 		;;
 	*)
 		inspect_runtime
-		release=${loader_release-}
+		release=$runtime_release
 		;;
 	esac
 	[ -n "$release" ]

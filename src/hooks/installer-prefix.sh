@@ -16,9 +16,10 @@ quoted() {
 enter_prefix() {
 	tree=$(cd -P "$prefix" && pwd -P) || die "cannot enter $prefix"
 	tree=${tree%/}
-	libdir=$tree/lib libdir_path=lib loader_release=''
+	libdir=$tree/lib libdir_path=lib runtime_release=''
 	enter "$libdir" || die "$libdir must be a directory, and not a link"
-	! exists "$LOADER" || die "$prefix holds a oneAPI runtime; give it as --oneapi-root instead"
+	! has_runtime_files "$libdir" ||
+		die "$prefix holds a oneAPI runtime; give it as --oneapi-root instead"
 }
 
 refuse_to_overwrite() {

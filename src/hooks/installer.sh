@@ -10,14 +10,16 @@ GLIBC_FLOOR=@GLIBC_FLOOR@
 MODULE=@MODULE@
 # What a prefix holds besides lib/.
 PREFIX_FILES=@PREFIX_FILES@
+# Where the adapter looks for its libraries, from its own directory; one a line.
+SEARCH_PATH=@SEARCH_PATH@
 ORIGIN=installer
 
 usage() {
 	printf '%s\n' "usage: sh ${0##*/} [OPTIONS]
 
 Installs the $BACKEND adapter for oneAPI $RELEASE into the first place that has this release:
-\$ONEAPI_ROOT, the runtime in use (an active conda environment or venv too), ~/intel/oneapi, the
-roots in $ROOTS_FILE, $DEFAULT_ROOT. It asks no questions.
+\$ONEAPI_ROOT, the runtime in use (an active conda environment or venv too), ~/intel/oneapi,
+~/.local, the roots in $ROOTS_FILE, $DEFAULT_ROOT. It asks no questions.
 
   -i, --install-dir DIR, --oneapi-root DIR
                             this oneAPI root, compiler/$RELEASE directory or flat prefix; may repeat
@@ -53,7 +55,7 @@ read_arguments() {
 		-i | --install-dir | --oneapi-root)
 			take_directory "$@"
 			shift
-			roots=$roots$directory$NEWLINE
+			roots=$roots$directory$NEWLINE NAMED_ROOTS=1
 			;;
 		--prefix)
 			take_directory "$@"
@@ -140,7 +142,10 @@ withdraw_stale() {
 libdir_takes_adapter() {
 	if libdir_fits; then
 		# With a prefix, this libdir gets no second visit.
-		[ -z "$prefix" ] || report_doubt
+		if [ -n "$prefix" ]; then
+			report_doubt
+			check_libraries
+		fi
 		return 0
 	fi
 	if [ "$runtime" = misfit ] && [ -z "$prefix" ]; then
@@ -153,6 +158,62 @@ need_runtime() {
 	first_libdir libdir_takes_adapter "$1" ||
 		die "no oneAPI $RELEASE runtime in $(describe_roots "$1");" \
 			"name its root with --oneapi-root, or get the installer for your release"
+}
+
+note_if_found() {
+	[ ! -e "$libdir/$2/$1" ] || found=1
+}
+
+# warn_if_off_the_path LIBRARY DIRECTORY: setvars.sh adds the directory, but a site's module may not.
+warn_if_off_the_path() {
+	found=''
+	each_line ".$NEWLINE$SEARCH_PATH" note_if_found "$1"
+	[ -z "$2" ] || [ -n "$found" ] || is_on_machine "$1" ||
+		complain "the adapter finds $1 only with $2 on LD_LIBRARY_PATH;" \
+			"if your oneAPI module leaves that out, add it there, or install with --prefix"
+}
+
+# In the workspace. With the record of its root, oneapi-ur needs no oneAPI to be loaded.
+prepare_node_program() {
+	mkdir "$NODE_HOME" && cd "$NODE_HOME" || return
+	print_archive | tar -xzof - bin/oneapi-ur lib/oneapi-ur || return
+	printf '%s\n' "${libdir%/*}" >"$ROOT_RECORD" && sync bin/* lib/*/* "$ROOT_RECORD"
+}
+
+node_program_is_current() {
+	is_plain_file "$NODE_HOME/bin/oneapi-ur" && hash_file "$NODE_HOME/bin/oneapi-ur" &&
+		[ "$(print_member bin/oneapi-ur | sha256sum)" = "$sum  -" ]
+}
+
+link_node_program() {
+	(enter "${libdir%/*}/bin" && ! exists oneapi-ur && ln -s "$(node_link_target)" .) 2>&-
+	program=$libdir/$NODE_HOME/bin/oneapi-ur
+	! links_to ../bin/oneapi-ur "$(node_link_target)" || program=${libdir%/*}/bin/oneapi-ur
+}
+
+add_node_program() {
+	case " $PREFIX_FILES " in *' bin/oneapi-ur '*) ;; *) return 0 ;; esac
+	if ! node_program_is_current; then
+		# An adapter that is in place needs no write access.
+		[ -w . ] || return 0
+		open_workspace
+		exists "$RECEIPT" || die "another run has just removed the adapter from $libdir"
+		in_workspace prepare_node_program
+		remove_node_home "$libdir" || give_up
+		in_workspace publish "$NODE_HOME"
+		close_workspace
+	fi
+	link_node_program
+	[ "$BACKEND" = opencl ] || say "to check the GPU, run $(quoted "$program") doctor"
+}
+
+install_in_libdir() {
+	sync_libdir
+	if [ -n "$UMF_SONAME" ]; then
+		warn_if_off_the_path "$UMF_SONAME" "$(umf_directory "$libdir")"
+		! needs_hwloc || warn_if_off_the_path "$HWLOC_SONAME" "$(hwloc_directory "$libdir")"
+	fi
+	[ -n "$DRY_RUN" ] || add_node_program
 }
 
 install() {
@@ -168,7 +229,7 @@ install() {
 		return
 	fi
 	WRITE_ADVICE="; run this as the directory's owner, or give --prefix DIR"
-	visit_roots sync_libdir "${roots:-$found_root}"
+	visit_roots install_in_libdir "${roots:-$found_root}"
 	all_went_well
 }
 

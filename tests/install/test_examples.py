@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, ENVIRONMENT, TOP, need, roots, run
+from support import BUILD, ENVIRONMENT, TOP, conda_prefix, need, roots, run
 from support.clients import MANAGERS, SUITE_PACKAGES, Client
 from support.machine import Machine, script
+from support.placement import borrow, real_versioned
 from support.sites import pack
 
 EXAMPLES = TOP / "examples"
@@ -28,7 +29,7 @@ def base_image(tmp_path):
     shutil.rmtree(tmp_path / "base")
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("manager", MANAGERS)
 def test_the_playbook_installs_and_is_idempotent(manager, site, adapter, tmp_path):
     node = Client(manager, "trixie", tmp_path / "node", (*SUITE_PACKAGES, "ansible", "python3-apt"))
@@ -55,7 +56,7 @@ def test_the_playbook_installs_and_is_idempotent(manager, site, adapter, tmp_pat
     shutil.rmtree(node.path)
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_the_containerfile_builds_and_fails_without_oneapi(base_image, site, adapter, tmp_path):
     need("buildah")
     if os.geteuid():
@@ -105,6 +106,24 @@ def test_the_scripts_of_the_apptainer_definition_install_the_adapter(base_image,
     base_image.suite.run("sh", "-ec", sections["test"], status=127)
     base_image.suite.run("sh", "-ec", sections["post"] + sections["test"])
     assert base_image.adapter() == adapter
+
+
+def test_the_apptainer_definitions_environment_gives_sycl_ls(tmp_path):
+    root = tmp_path / "oneapi"
+    compiler, umf, tcm = real_versioned(root)
+    borrow(["libur_adapter_opencl.so*"], compiler)
+    for component in umf.parent, tcm.parent:
+        component.with_name("latest").symlink_to(component.name)
+    compiler.with_name("bin").mkdir()
+    shutil.copy(conda_prefix("oneapi-2025.3") / "bin/sycl-ls", compiler.with_name("bin"))
+    (section,) = re.findall(
+        r"^%environment\n([^%]*)", (EXAMPLES / "apptainer.def").read_text(), re.M
+    )
+    vendors = {"OCL_ICD_VENDORS": conda_prefix("oneapi-2025.3") / "etc/OpenCL/vendors"}
+    listed = run(
+        "sh", "-ec", section.replace(f"/{roots.ONEAPI}", str(root)) + "sycl-ls", env=vendors
+    )
+    assert "[opencl:cpu]" in listed.stdout
 
 
 def test_the_chroot_script_fills_an_image_from_outside(site, adapter, tmp_path):

@@ -85,7 +85,7 @@ def removal_after_forcing(machine, packed):
     return ["remove"], ["sync", "--force"]
 
 
-@pytest.mark.parametrize("shell, most", [("dash", 4), *EVERY_POINT])
+@pytest.mark.parametrize("shell, most", [("dash", 2), *EVERY_POINT])
 @pytest.mark.parametrize(
     "scene",
     [first_install, upgrade, upgrade_to_another_name, removal, forcing, removal_after_forcing],
@@ -116,6 +116,17 @@ def test_installer(machine, packed, tmp_path, scene, shell, most):
     install = [*SHELLS[shell], packed(2)["sh"], *options]
     commands = [install, [*install, "--uninstall"]]
     sweep(top, *commands[:: -1 if "removal" in scene else 1], [lib], most)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("removing", [False, True])
+def test_installer_with_oneapi_ur(machine, packed, removing):
+    (machine / LIB).with_name("bin").mkdir()
+    install = ["sh", packed(node_program=True)["sh"], "-i", machine / ONEAPI]
+    commands = [install, [*install, "--uninstall"]]
+    if removing:
+        run(*install)
+    sweep(machine / ONEAPI, *commands[:: -1 if removing else 1], [machine / LIB], None)
 
 
 @pytest.mark.parametrize("tool", ["sha256sum", "grep", "tr", "od", "readlink", "head"])

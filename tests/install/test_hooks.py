@@ -2,11 +2,11 @@
 
 import os
 import shutil
-from functools import cache
+import tempfile
 
 import pytest
 
-from support import need, run, snapshot
+from support import libraries, need, run, snapshot
 from support.placement import (
     FILE,
     LIB,
@@ -30,16 +30,9 @@ def kind(request):
     return request.param
 
 
-@pytest.fixture(scope="session")
-def bare_root(kind, tmp_path_factory):
-    return ROOTS[kind](tmp_path_factory.mktemp("bare") / "root")
-
-
-@pytest.fixture(scope="session")
-def intel(kind, tmp_path_factory):
-    return cache(
-        lambda **options: runtime_package(kind, tmp_path_factory.mktemp("intel"), **options)
-    )
+@pytest.fixture
+def intel(kind, tmp_path):
+    return lambda **options: runtime_package(kind, tempfile.mkdtemp(dir=tmp_path), **options)
 
 
 @pytest.fixture
@@ -48,8 +41,8 @@ def ours(kind, packed):
 
 
 @pytest.fixture
-def root(bare_root, tmp_path):
-    root = bare_root.copy(tmp_path / "root")
+def root(kind, tmp_path):
+    root = ROOTS[kind](tmp_path / "root")
     yield root
     root.verify()
     assert not (root / "dev").exists()
@@ -248,6 +241,17 @@ def test_root_that_no_trigger_can_name(root, ours, packed, add_runtime, kind, tm
     assert not ours_in(root / odd[1:] / "lib")
 
 
+def test_a_libsycl_that_arrives_alone_sets_the_triggers_off(root, ours, packed, kind, tmp_path):
+    """In a directory that is too busy to be watched as a whole."""
+    options = {"roots": ("/usr/local",)}
+    libraries.libsycl(tmp_path / "tree/usr/local/lib", "2025.3", number=10)
+    root.install(ours(**options))
+    root.install(stub_package(kind, tmp_path, "sycl", tree=tmp_path / "tree"))
+    assert_placed(root / "usr/local/lib", packed(**options))
+    root.remove("sycl")
+    assert not ours_in(root / "usr/local/lib")
+
+
 def test_list_of_roots_shipped_in_a_package(root, ours, packed, add_runtime, kind, tmp_path):
     (tmp_path / "site/etc/oneapi-ur").mkdir(parents=True)
     (tmp_path / "site/etc/oneapi-ur/roots").write_text("/apps/sycl\n")
@@ -320,11 +324,8 @@ def test_dnf_installroot(packed, tmp_path):
     root.verify()
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "suite",
-    [pytest.param(name, marks=[pytest.mark.exhaustive] * (name == "sid")) for name in SUITES],
-)
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("suite", SUITES)
 def test_older_and_newer_package_managers(suite, kind, intel, ours, packed, tmp_path):
     """In a whole Debian, so with GNU's tools where the other roots have busybox."""
     system = Suite(suite, ["rpm"], tmp_path / "system")

@@ -3,17 +3,19 @@
 import base64
 import io
 import json
+import os
 import shutil
 import tarfile
 
 import pytest
 
-from support import faults, run, snapshot
+from support import faults, libraries, run, snapshot
 from support.placement import (
     FILE,
     LIB,
     LINK_NAME,
     NAME,
+    RECEIPT,
     SHELLS,
     SONAME,
     Packed,
@@ -85,11 +87,11 @@ def test_search_order(inside, add_runtime):
         assert [bool(ours_in(each)) for each in sites] == [each == site for each in sites]
         inside("--uninstall", env=environment)
         assert not ours_in(site)
-        (site / "libur_loader.so.0").unlink()
+        shutil.rmtree(site)
         add_runtime(inside.top / roots[index] / "compiler/2025.2/lib", release="2025.2")
     assert (
         "no oneAPI 2025.3 runtime in /apps/oneapi (has 2025.2), /home/me/intel/oneapi (has 2025.2), "
-        "/opt/intel/oneapi (has 2025.2)"
+        "/home/me/.local (not found), /opt/intel/oneapi (has 2025.2)"
     ) in inside(env=environment, status=1).stderr
 
 
@@ -181,6 +183,90 @@ def test_leaves_a_packages_adapter_in_a_runtime_that_changed(machine, packed, ad
     add_runtime(libdir, release="2025.2")
     run("sh", packed()["sh"], "--force", "-i", libdir.parent, status=1)
     assert_placed(libdir, packed())
+
+
+def pip_install(libdir):
+    """What pip does with the wheel, as far as the installer can see."""
+    (libdir / SONAME).unlink(missing_ok=True)
+    (libdir / SONAME).write_bytes(b"pip's adapter")
+    record = libdir / "python3.11/site-packages/oneapi_ur_cuda-2025.3.post1.dist-info/RECORD"
+    record.parent.mkdir(parents=True)
+    record.write_text(f"../../{SONAME},sha256=0,13\n")
+
+
+@pytest.mark.parametrize("ours_first", [False, True])
+@pytest.mark.parametrize("words, status", [([], 1), (["--force"], 1), (["-u", "--force"], 0)])
+def test_pips_adapter_stays(packed, add_runtime, tmp_path, ours_first, words, status):
+    libdir = add_runtime(tmp_path / "venv/lib")
+    if ours_first:
+        run("sh", packed()["sh"], "-i", "venv")
+    pip_install(libdir)
+    result = run("sh", packed()["sh"], "-i", "venv", *words, status=status)
+    assert ("pip uninstall oneapi_ur_cuda'" in result.stderr) == bool(status)
+    assert "removed" not in result.stdout
+    assert ours_in(libdir) == {SONAME} and (libdir / SONAME).read_bytes() == b"pip's adapter"
+
+
+@pytest.mark.parametrize("stem", ["oneapi-ur", "acme-ur"])
+def test_the_receipt_that_pip_made_stale_stops_nobody(packed, add_runtime, tmp_path, stem):
+    libdir = add_runtime(tmp_path / "venv/lib")
+    run("sh", packed(stem=stem)["sh"], "-i", "venv")
+    pip_install(libdir)
+    shutil.rmtree(libdir / "python3.11")
+    (libdir / SONAME).unlink()
+    assert RECEIPT in ours_in(libdir)
+    run("sh", packed(2)["sh"], "-i", "venv")
+    assert_placed(libdir, packed(2))
+
+
+def test_gives_oneapi_ur_while_any_backend_is_there(machine, packed):
+    bin, root = (machine / LIB).with_name("bin"), ["-i", machine / ONEAPI]
+    bin.mkdir()
+    before = snapshot(machine / ONEAPI)
+    cuda, hip = (packed(node_program=True, backend=name)["sh"] for name in ("cuda", "hip"))
+    run("sh", cuda, *root, "--dry-run")
+    assert snapshot(machine / ONEAPI) == before
+    assert f"run {bin}/oneapi-ur doctor" in run("busybox", "sh", cuda, *root).stdout
+    run("sh", hip, *root)
+    run("sh", cuda, *root, "-u")
+    assert "doctor" in run(bin / "oneapi-ur", "--help").stdout
+    run("sh", hip, *root, "-u")
+    assert snapshot(machine / ONEAPI) == before
+
+    # A package brings its own.
+    run("sh", cuda, *root)
+    machine.run("sync")
+    assert not os.path.lexists(bin / "oneapi-ur")
+    machine.run("remove")
+    assert snapshot(machine / ONEAPI) == before
+
+
+def test_leaves_another_oneapi_ur_and_names_its_own(packed, add_runtime, tmp_path):
+    add_runtime(tmp_path / "env/lib")
+    (tmp_path / "env/bin").mkdir()
+    (tmp_path / "env/bin/oneapi-ur").write_text("pip's")
+    before = snapshot(tmp_path / "env")
+    installer = ["sh", packed(node_program=True)["sh"], "-i", "env"]
+    program = run(*installer).stdout.split()[-2]
+    assert "doctor" in run(program, "--help").stdout
+    run(*installer, "-u")
+    assert snapshot(tmp_path / "env") == before
+
+
+def test_says_what_the_adapter_cannot_load_without(inside, add_runtime):
+    (add_runtime(inside.top / LIB) / "libumf.so.1").unlink()
+    umf, tcm = (f"{ONEAPI}/{part}/lib" for part in ("umf/1.0", "tcm/1.4"))
+    for words in [], ["--prefix", "/mine"]:
+        assert "libumf.so.1 is missing; install the UMF" in inside(*words).stderr
+    hwloc = libraries.library("libhwloc.so.15")
+    libraries.library(inside.top / umf / "libumf.so.1", links=[hwloc])
+    assert "libhwloc.so.15 is missing; install the TCM" in inside().stderr
+    libraries.library(inside.top / tcm / hwloc.name)
+    # This adapter has no search path of its own.
+    said = inside().stderr
+    assert f"libumf.so.1 only with /{umf} on LD_LIBRARY_PATH" in said and f"/{tcm} on" in said
+    assert inside(env={"LD_LIBRARY_PATH": f"/{umf}:/{tcm}"}).stderr == ""
+    assert inside("--prefix", "/mine").stderr == ""
 
 
 def test_warns_of_a_glibc_that_is_too_old(machine, tmp_path):

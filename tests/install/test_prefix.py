@@ -49,10 +49,17 @@ def prefix(machine, packed, tmp_path):
 @pytest.mark.parametrize("way", ["dash", "lmod", "modules"])
 def test_alone_it_is_enough_for_intels_runtime(packed_opencl, tmp_path, way):
     compiler, umf, tcm = real_versioned(tmp_path / "oneapi")
+    bin = compiler.with_name("bin")
+    bin.mkdir()
+    shutil.copy(conda_prefix("oneapi-2025.3") / "bin/sycl-ls", bin)
     names = set((tmp_path / "oneapi").rglob("*"))
     run("sh", packed_opencl["sh"], "--prefix", "prefix", "-i", "oneapi")
     assert set((tmp_path / "oneapi").rglob("*")) == names
-    path = session(way, tmp_path / "prefix", "oneapi-ur-opencl/2025.3").path
+    module, after = "oneapi-ur-opencl/2025.3", "sycl-ls >&2; oneapi-ur --version >&2 || code=9"
+    vendors = {"OCL_ICD_VENDORS": conda_prefix("oneapi-2025.3") / "etc/OpenCL/vendors"}
+    result = session(way, tmp_path / "prefix", module, after=after, env=vendors)
+    assert "[opencl:cpu]" in result.stderr
+    path = result.path
     assert path == [tmp_path / "prefix/lib", compiler, umf, tcm]
     assert sees_cpu(*path)
 
@@ -129,6 +136,25 @@ def test_puts_the_node_program_on_the_path(machine, packed, tmp_path, way):
     assert "doctor" in run(program, "--help").stdout
     run(*installer, "--uninstall")
     assert not prefix.exists()
+
+
+@pytest.mark.parametrize("way", ["dash", "lmod", "modules"])
+def test_gives_the_compiler_and_takes_it_away_again(machine, prefix, way):
+    icpx = (machine / LIB).with_name("bin") / "icpx"
+    icpx.parent.mkdir()
+    icpx.touch(0o755)
+    after = "command -v icpx >&2"
+    if way != "dash":
+        after += f'; module unload {MODULE}; [ "$PATH" = "$path" ] || code=9'
+    assert str(icpx) in session(way, prefix, before="path=$PATH", after=after).stderr
+
+
+def test_an_unused_loader_on_the_path_does_not_stand_for_libsycl(
+    machine, prefix, add_runtime, tmp_path
+):
+    lone = add_runtime(tmp_path / "mkl/lib", release="2025.2", lone=True)
+    result = session("dash", prefix, env={"LD_LIBRARY_PATH": lone})
+    assert result.path == [prefix / "lib", machine / LIB, lone]
 
 
 def test_sourcing_twice_adds_nothing(prefix, machine):

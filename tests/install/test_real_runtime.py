@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from support import conda_prefix, run
+from support import PYPI_RUNTIMES, conda_prefix, oneapi_prefix, release_of, run
+from support.loaders import real_runtime, remove_signature, rewrite, share
 from support.placement import (
     LIB,
     Machine,
@@ -12,6 +13,7 @@ from support.placement import (
     add_view,
     borrow,
     fingerprint,
+    ours_in,
     real_flat,
     real_versioned,
     sees_cpu,
@@ -59,18 +61,15 @@ def test_redist_loses_the_adapter_when_its_runtime_changes(packed_opencl, tmp_pa
     for loader in lib.glob("libur_loader.so*"):
         loader.unlink()
     borrow(["libur_loader.so*"], lib, "2025.2")
-    assert "its runtime is oneAPI 2025.2, not 2025.3" in machine.run("sync", status=1).stderr
+    assert "loader of oneAPI 2025.2, not 2025.3" in machine.run("sync", status=1).stderr
     assert not list(lib.glob("*opencl*"))
 
 
 @pytest.mark.parametrize("release", ["2025.3", "2025.2"])
 def test_open_source_prefix_goes_by_its_tables_and_its_maker(release, packed_opencl, tmp_path):
-    """A stand-in: Intel's loader without the compiler's signature, which gcc would not leave."""
+    """A stand-in: Intel's runtime without the compiler's signature, which gcc would not leave."""
     lib = real_flat(tmp_path / "dpcpp", release)
-    loader = (lib / "libur_loader.so.0").resolve()
-    unsigned = loader.read_bytes().replace(b"DPC++/C++ Compiler", b"built with gcc ...")
-    loader.unlink()
-    loader.write_bytes(unsigned)
+    remove_signature(lib)
     said = run("sh", packed_opencl["sh"], "-i", tmp_path / "dpcpp", status=1).stderr
     assert ("not Intel's build" if release == "2025.3" else "other function tables") in said
     assert not list(lib.glob("*opencl*"))
@@ -94,3 +93,49 @@ def test_force_over_intels_own_identical_adapter_is_undone(packed_opencl, tmp_pa
     assert sees_cpu(*path)
     machine.run("remove")
     assert fingerprint(machine / LIB) == before
+
+
+def guarded_installer(bench, release):
+    (path,) = bench.adapter(release).dist.glob("*.sh")
+    return path
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("version", PYPI_RUNTIMES)
+def test_a_package_made_with_no_oneapi_in_sight_has_no_warning(bench, tmp_path, version):
+    built, image = bench.adapter(release_of(version)), tmp_path / "image"
+    libdir = real_runtime(image / ONEAPI / "redist", version)
+    if not (libdir / "libhwloc.so.15").exists():
+        share(oneapi_prefix(version) / "lib/libhwloc.so.15", libdir / "libhwloc.so.15")
+    shutil.copytree(built.files / "usr/lib", image / "usr/lib")
+    for action in "sync", "check":
+        assert run("sh", built.command, action, "--root", image).stderr == ""
+
+
+def test_a_libsycl_that_has_its_loader_inside_is_judged_by_itself(bench, tmp_path):
+    libdir = real_runtime(tmp_path / "venv", "2026.2")
+    run("sh", guarded_installer(bench, "2026.2"), "-i", "venv")
+    for loader in libdir.glob("libur_loader.so*"):
+        loader.unlink()
+    share(oneapi_prefix("2026.1") / "lib/libur_loader.so.0", libdir / "libur_loader.so.0")
+    assert "already in place" in run("sh", guarded_installer(bench, "2026.2"), "-i", "venv").stdout
+    refusal = run("sh", guarded_installer(bench, "2026.1"), "-i", "venv", status=1).stderr
+    assert "its runtime is oneAPI 2026.2, not 2026.1" in refusal and ours_in(libdir)
+
+
+def test_opencl_is_refused_where_it_is_linked_in(packed, tmp_path):
+    libdir = real_runtime(tmp_path / "venv", "2026.2")
+    installer = packed(release="2026.2", backend="opencl")["sh"]
+    assert "OpenCL adapter linked in" in run("sh", installer, "-i", "venv", status=1).stderr
+    assert not list(libdir.glob("*opencl*"))
+
+
+@pytest.mark.parametrize(
+    "name, warned", [(b"urAdapterGetDdiTables", False), (b"urGetDdiProcAddrTable", True)]
+)
+def test_a_stray_string_in_the_loader_does_not_cost_the_adapter(bench, tmp_path, name, warned):
+    libdir = real_runtime(tmp_path / "env", "2025.3")
+    run("sh", guarded_installer(bench, "2025.3"), "-i", "env")
+    rewrite(libdir / "libur_loader.so.0", b"\0.shstrtab\0", b"\0.shstrtab\0" + name + b"\0")
+    result = run("sh", guarded_installer(bench, "2025.3"), "-i", "env")
+    assert "already in place" in result.stdout and ("names a function" in result.stderr) == warned

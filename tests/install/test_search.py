@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import run, urpack_json
+from support import libraries, run, urpack_json
 from support.placement import LIB, add_view, assert_placed, ours_in
 from support.roots import ONEAPI
 
@@ -51,7 +51,8 @@ def test_each_way_to_each_layout(packed, add_runtime, tmp_path, libdir, variable
 
 
 def test_order(packed, add_runtime, tmp_path):
-    order = ["ONEAPI_ROOT", "LD_LIBRARY_PATH", "CMPLR_ROOT", "VIRTUAL_ENV", "CONDA_PREFIX", "PATH"]
+    order = ["ONEAPI_ROOT", "VIRTUAL_ENV", "LD_LIBRARY_PATH", "CMPLR_ROOT", "CONDA_PREFIX", "PATH"]
+    order += ["PYTHONUSERBASE"]
     suffixes = {"LD_LIBRARY_PATH": "lib", "PATH": "bin"}
     environment = {name: tmp_path / name / suffixes.get(name, "") for name in order}
     for name in order:
@@ -59,6 +60,66 @@ def test_order(packed, add_runtime, tmp_path):
     for name in order:
         assert first_found(packed, environment) == str(tmp_path / name / "lib")
         del environment[name]
+
+
+def test_pip_install_user(packed, add_runtime, tmp_path):
+    libdir = add_runtime(tmp_path / ".local/lib")
+    assert first_found(packed, {"HOME": tmp_path}) == str(libdir)
+
+
+@pytest.mark.parametrize("variable", ["VIRTUAL_ENV", "LD_LIBRARY_PATH"])
+def test_a_loader_alone_in_a_flat_prefix_is_served_only_by_name(
+    packed, add_runtime, tmp_path, variable
+):
+    lone = add_runtime(tmp_path / "mkl/lib", lone=True)
+    real = add_runtime(tmp_path / "intel/oneapi" / VERSIONED, lone=True)
+    environment = {variable: lone.parent if variable == "VIRTUAL_ENV" else lone, "HOME": tmp_path}
+    assert first_found(packed, environment) == str(real)
+    run("sh", packed()["sh"], "--oneapi-root", lone.parent)
+    assert_placed(lone, packed())
+
+
+def test_a_package_goes_on_serving_a_lone_loader(machine, packed, add_runtime):
+    lone = add_runtime(machine / "mkl/lib", lone=True)
+    machine.list_roots("/mkl\n")
+    machine.run("sync")
+    assert not ours_in(lone)
+    machine.run("sync", "--oneapi-root", "/mkl")
+    machine.unpack(packed(2))
+    machine.run("sync")
+    assert_placed(lone, packed(2))
+
+
+# The release of the loader's file; each libsycl's number, release, and whether it needs that file;
+# then the release of the runtime that they make.
+RUNTIMES = {
+    "a loader beside": ("2025.3", [(8, "2025.3", True)], "2025.3"),
+    "a loader inside": (None, [(9, "2025.3", False)], "2025.3"),
+    "an unused loader of another release": ("2025.2", [(9, "2025.3", False)], "2025.3"),
+    "an unused loader of this release": ("2025.3", [(9, "2025.2", False)], "2025.2"),
+    "libsycl.so.10": (None, [(9, "2025.2", False), (10, "2025.3", False)], "2025.3"),
+    "an old libsycl left over": (None, [(9, "2025.3", False), (10, "2025.2", False)], "2025.2"),
+    "a libsycl from before adapters": ("2025.3", [(7, "2025.3", True)], None),
+    "its loader is gone": (None, [(8, "2025.3", True)], None),
+}
+
+
+@pytest.mark.parametrize("case", RUNTIMES)
+def test_both_mean_the_same_by_a_runtime(packed, tmp_path, case):
+    loader_release, libsycls, expected = RUNTIMES[case]
+    libdir = tmp_path / "env/lib"
+    loader = libraries.loader(
+        libdir if loader_release else "gone", loader_release or "2025.3", lone=True
+    )
+    for number, release, needs in libsycls:
+        libraries.libsycl(libdir, release, number, needs=needs and loader)
+    environment = {"LD_LIBRARY_PATH": libdir}
+    found = urpack_json("list", env=environment)["installed"]
+    assert [each["oneapi_version"] for each in found] == [expected] * bool(expected)
+    result = run("sh", packed()["sh"], env=environment, status=int(expected != "2025.3"))
+    assert bool(ours_in(libdir)) == (expected == "2025.3")
+    assert ("libur_loader.so.0 is missing" in result.stderr) == (case == "its loader is gone")
+    assert ("its runtime is oneAPI 2025.2" in result.stderr) == (expected == "2025.2")
 
 
 @pytest.mark.parametrize("variable", ["CONDA_PREFIX", "VIRTUAL_ENV"])

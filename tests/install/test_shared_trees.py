@@ -175,7 +175,7 @@ def test_a_program_with_the_adapter_loaded_survives_upgrade_and_removal(machine,
         assert program.communicate(b"\n")[0] == packed().content
 
 
-@pytest.mark.parametrize("rounds", [1, pytest.param(15, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("rounds", [1, pytest.param(15, marks=pytest.mark.exhaustive)])
 def test_runs_of_different_versions_share_a_tree(machine, packed, rounds):
     versions = [packed(1), packed(2), packed(3, name=f"{SONAME}.13.0")]
     add_view(machine / ONEAPI)

@@ -22,6 +22,8 @@ def test_every_script_as_it_is_shipped(packed, tmp_path):
         **{name: control[name].decode() for name in ("postinst", "postrm")},
         **{tag: rpm_query(packed()["rpm"], "--queryformat", f"%{{{tag}}}") for tag in RPM_SCRIPTS},
     }
+    for tag, name in ("POSTIN", "postinst"), ("POSTUN", "postrm"):
+        assert "#!/bin/sh\n" + scripts.pop(tag) == scripts[name]
     for name, text in scripts.items():
         assert text.count("\n") > 3, name
         (tmp_path / name).write_text(text)

@@ -6,7 +6,7 @@ import pytest
 
 from support import snapshot, urpack, urpack_json, write_json
 from support.clients import MANAGERS, Client
-from support.placement import LIB, NAME, assert_placed
+from support.placement import LIB, NAME, SONAME, assert_placed
 from support.roots import ONEAPI, ROOTS, RUNTIME, runtime_package, stub_package
 
 NEXT = "oneapi-ur-cuda-2026.1"
@@ -60,6 +60,15 @@ def test_a_runtime_that_was_replaced_in_place_is_named(machine, add_runtime):
     add_runtime(redist, **NEXT_RELEASE)
     (line,) = notices(machine.run("status", status=1))
     assert str(redist) in line and line.endswith(NEXT)
+
+
+def test_an_adapter_written_over_that_of_an_earlier_release_counts(machine, add_runtime):
+    redist = add_runtime(machine / ONEAPI / "redist/lib")
+    machine.run("sync")
+    add_runtime(redist, **NEXT_RELEASE)
+    (redist / SONAME).unlink()
+    (redist / SONAME).write_text("as pip writes it")
+    assert not notices(machine.run("status", status=1))
 
 
 def test_no_package_is_named_where_none_can_exist(machine, add_runtime):

@@ -10,6 +10,7 @@ A root has no /proc and no /dev, and its hooks run in a real chroot. A stub pack
 adapter packages depend on, so dependencies are checked.
 """
 
+import atexit
 import os
 import re
 import shutil
@@ -117,12 +118,30 @@ def runtime_package(
     kind, directory, release="2025.3", patch=0, name=None, library_directory=None, tables=None
 ):
     """Stands in for Intel's runtime package: it owns a runtime and the directories above it."""
-    with tempfile.TemporaryDirectory() as tree:
-        place = library_directory or f"{ONEAPI}/compiler/{release}/lib"
-        mock_runtime(Path(tree, place), release, tables)
-        return stub_package(
-            kind, directory, name or f"{RUNTIME}-{release}", f"{release}.{patch}", tree
-        )
+    made = cached_runtime_package(
+        kind,
+        name or f"{RUNTIME}-{release}",
+        release,
+        patch,
+        library_directory or f"{ONEAPI}/compiler/{release}/lib",
+        tables and tuple(tables),
+    )
+    Path(directory).mkdir(parents=True, exist_ok=True)
+    return Path(shutil.copy(made, directory))
+
+
+def lasting_directory():
+    """For what is made once for all tests of this process."""
+    path = tempfile.mkdtemp(prefix="urpack-tests-")
+    atexit.register(shutil.rmtree, path)
+    return Path(path)
+
+
+@cache
+def cached_runtime_package(kind, name, release, patch, library_directory, tables):
+    directory = lasting_directory()
+    mock_runtime(directory / "tree" / library_directory, release, tables)
+    return stub_package(kind, directory, name, f"{release}.{patch}", directory / "tree")
 
 
 def system_capabilities():
@@ -161,25 +180,34 @@ def install_busybox(top):
         shutil.copy(library, copy)
 
 
+@cache
+def bare_root(root_class):
+    """Copying a root is much quicker than making one."""
+    root = object.__new__(root_class)
+    root.path = lasting_directory().resolve() / "root"
+    install_busybox(root.path)
+    for directory in ("etc", "tmp", "var/tmp", "usr/lib", "usr/sbin"):
+        (root / directory).mkdir(parents=True, exist_ok=True)
+    (root / "etc/passwd").write_text("root:x:0:0::/:/bin/sh\n")
+    (root / "etc/group").write_text("root:x:0:\n")
+    root.create_database()
+    system = root.path.with_name(f"system.{root.kind}")
+    system.write_bytes(system_package(root.kind))
+    root.install(system)
+    return root
+
+
 class Root:
     def __init__(self, path):
         self.path = Path(path).resolve()
-        install_busybox(self.path)
-        for directory in ("etc", "tmp", "var/tmp", "usr/lib", "usr/sbin"):
-            (self.path / directory).mkdir(parents=True, exist_ok=True)
-        (self.path / "etc/passwd").write_text("root:x:0:0::/:/bin/sh\n")
-        (self.path / "etc/group").write_text("root:x:0:\n")
-        self.create_database()
-        with tempfile.NamedTemporaryFile(suffix=f".{self.kind}") as system:
-            system.write(system_package(self.kind))
-            system.flush()
-            self.install(system.name)
+        self.path.mkdir(parents=True, exist_ok=True)
+        run("cp", "-a", f"{bare_root(type(self)).path}/.", self.path)
 
     def __truediv__(self, relative):
         return self.path / relative
 
     def copy(self, path):
-        """Another root in the same state, which is quicker than making one."""
+        """Another root in the same state."""
         twin = object.__new__(type(self))
         twin.path = Path(path).resolve()
         run("cp", "-a", self.path, twin.path)

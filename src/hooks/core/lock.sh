@@ -10,6 +10,7 @@ PATIENCE=60
 # Empties it from the inside, so that it cannot be swapped for a link half-way.
 clear_workspace() {
 	[ ! -L "$1" ] || return 1
+	remove_node_home "$libdir/$1" 2>&- || return
 	(enter "$libdir/$1" && rm -f ./libur_adapter_* "./$HIDDEN".*) 2>&- || return
 	rmdir "$1" 2>&-
 }

@@ -7,6 +7,9 @@
 VIEW=@VIEW@
 VIEW_TARGET=@VIEW_TARGET@
 
+# Where in a libdir the installers of all backends keep oneapi-ur. The runtime's bin links to it.
+NODE_HOME=.oneapi-ur
+
 # Sets $view, which is empty where there is none, and $view_target, the libdir as seen from it.
 find_view() {
 	view=''
@@ -52,7 +55,7 @@ unlink_view() (
 		if [ "$1" = dangling ]; then
 			[ ! -e "$libdir/$name" ] || continue
 			# This one will lead to the foreign adapter again when that is put back.
-			if exists "$libdir/$ASIDE$name" && exists "$libdir/$LOADER"; then
+			if exists "$libdir/$ASIDE$name" && has_runtime_files "$libdir"; then
 				continue
 			fi
 		fi
@@ -93,7 +96,7 @@ put_foreign_back() {
 		name=${aside#"$ASIDE"}
 		exists "$aside" || continue
 		# With oneAPI gone, the foreign file would have gone too.
-		if ! exists "$name" && ! exists "$LOADER"; then
+		if ! exists "$name" && ! has_runtime_files "$libdir"; then
 			continue
 		fi
 		! is_stand_in "$name" || in_workspace duplicate "$aside" "$name"
@@ -124,6 +127,35 @@ settle_receipt() {
 	write_receipt '' && publish "$RECEIPT"
 }
 
+# remove_node_home PARENT: each part is emptied from the inside, so that no link is followed.
+remove_node_home() {
+	[ ! -L "$1/$NODE_HOME" ] || return 0
+	for part in /bin /lib/oneapi-ur /lib ''; do
+		part=$1/$NODE_HOME$part
+		[ -d "$part" ] || continue
+		(enter "$part" && rm -f ./* && enter "${part%/*}" && rmdir "./${part##*/}") || return
+	done
+}
+
+node_link_target() {
+	printf '%s\n' "../${libdir##*/}/$NODE_HOME/bin/oneapi-ur"
+}
+
+# Unless the installer of another backend has its adapter here too.
+remove_node_program() {
+	[ -d "$NODE_HOME" ] || return 0
+	for receipt in .oneapi-ur-*.receipt; do
+		[ "$receipt" != "$RECEIPT" ] || continue
+		if [ -f "$receipt" ] && grep -q '^placed_by=installer' "$receipt"; then
+			return 0
+		fi
+	done
+	if links_to ../bin/oneapi-ur "$(node_link_target)"; then
+		(enter "${libdir%/*}/bin" && rm -f oneapi-ur) || return
+	fi
+	remove_node_home "$libdir"
+}
+
 place() {
 	find_previous_claims
 	if [ -n "$view" ] && ! exists "$view/$SONAME"; then
@@ -131,6 +163,8 @@ place() {
 	fi
 	[ -z "$foreign" ] || set_foreign_aside
 	in_workspace prepare
+	# The installer's oneapi-ur would hide the one that packages keep up to date.
+	[ "$ORIGIN" = installer ] || remove_node_program || give_up
 	# The receipt goes first, so that no file of ours is ever there unclaimed, and the names by
 	# which the next run knows a foreign adapter go last.
 	if [ -n "$foreign" ] || ! exists "$LINK_NAME"; then
@@ -163,7 +197,11 @@ withdraw() {
 			rm -f "$name" || give_up
 		fi
 	done
+	if is_from_pip && links_to "$LINK_NAME" "$SONAME"; then
+		rm -f "$LINK_NAME" || give_up
+	fi
 	unlink_view dangling || give_up
+	remove_node_program || give_up
 	rm -f "$RECEIPT" || give_up
 	rm -f "$ASIDE"* || give_up
 }

@@ -109,3 +109,16 @@ find_previous_claims() {
 		esac
 	done
 }
+
+# Whether the adapter here is that of a wheel. Sets $wheel to the wheel's name.
+is_from_pip() {
+	! is_ours_to_replace "$SONAME" || return 1
+	for record in "${libdir%/*}"/lib*/python3*/*-packages/*_"$BACKEND"-*.dist-info/RECORD; do
+		[ -f "$record" ] || continue
+		grep -qsF "/$SONAME," "$record" || continue
+		wheel=${record%-*.dist-info/RECORD}
+		wheel=${wheel##*/}
+		return 0
+	done
+	return 1
+}

@@ -5,10 +5,14 @@ receipt_is_mine() {
 	[ -z "$placer" ] || [ "$placer $placed_by" = "$PACKAGE $ORIGIN" ] || [ -n "$FORCE" ]
 }
 
-# A package takes over from its own installer, and anyone from an adapter for another release.
+# A package takes over from its own installer. Anyone does from an adapter for another release, and
+# from an installer whose adapter is gone, as after "pip uninstall".
 may_take_over() {
-	receipt_is_mine || [ "$placer $ORIGIN" = "$PACKAGE package" ] ||
-		{ [ -n "$loader_release" ] && [ "$placed_for" != "$RELEASE" ]; }
+	if receipt_is_mine || [ "$placer $ORIGIN" = "$PACKAGE package" ]; then
+		return 0
+	fi
+	[ -n "$runtime_release" ] || return 1
+	[ "$placed_for" != "$RELEASE" ] || { [ "$placed_by" = installer ] && ! exists "$SONAME"; }
 }
 
 # With --layout owned the files are the package manager's, even while it swaps layouts.
@@ -25,9 +29,10 @@ is_in_place() {
 	links_to "$SONAME" "$FILE" && exists "$LINK_NAME" && view_is_complete
 }
 
-# Sets $replaced to the receipt's file, if someone has put another in its place.
+# Sets $replaced to a name of ours under which someone has put another file.
 plan_withdrawal() {
 	plan=withdraw
+	is_ours_to_replace "$SONAME" || replaced=$SONAME
 	case "$claims " in *":$file "*) is_ours_to_replace "$file" || replaced=$file ;; esac
 }
 
@@ -50,6 +55,11 @@ plan_placement() {
 		if [ "${placer:-$PACKAGE}" = "$PACKAGE" ] && has_our_files . && ! is_owned; then
 			plan_withdrawal
 		fi
+		return
+	fi
+	if is_from_pip; then
+		reason="pip installed its adapter; to use this one, run 'pip uninstall $wheel' first"
+		! has_our_files . || ! may_take_over || plan_withdrawal
 		return
 	fi
 	if is_owned || ! may_take_over; then
@@ -119,12 +129,12 @@ apply_plan() {
 	"$1"
 	case $plan in place | withdraw) "$plan" ;; esac
 	close_workspace
-	exists "$LOADER" || remove_empty_directories
+	has_runtime_files "$libdir" || remove_empty_directories
 }
 
 # Whether a run that had nothing to change still leaves a runtime of our release with no adapter.
 leaves_no_adapter() {
-	[ "$plan" = nothing ] && [ "${loader_release:-$RELEASE}" = "$RELEASE" ] && ! exists "$SONAME"
+	[ "$plan" = nothing ] && [ "${runtime_release:-$RELEASE}" = "$RELEASE" ] && ! exists "$SONAME"
 }
 
 # report_withdrawal SUFFIX: the receipt always goes, but a file that no longer matches it stays.
@@ -149,7 +159,12 @@ report() {
 	withdraw*) report_withdrawal '' ;;
 	esac
 	[ -z "$reason" ] || complain "skipped $libdir: $reason"
-	case $plan in keep | place) report_doubt ;; esac
+	case $plan in
+	keep | place)
+		report_doubt
+		check_libraries || true
+		;;
+	esac
 }
 
 report_doubt() {
@@ -179,7 +194,8 @@ status_of_libdir() {
 	die_unless_planned
 	case $plan in
 	keep)
-		check_umf || exit 1
+		# A loader with no libsycl may be given its libraries when its programs start.
+		check_libraries || [ -z "$libsycl" ] || exit 1
 		say "in place in $libdir"
 		report_doubt
 		;;

@@ -1,7 +1,9 @@
 # shellcheck shell=sh
 # Whether a libdir's runtime takes the adapter, by its release, table names and processor, and
 # whether the adapter's libraries are there. The adapter's guard checks the rest when it is opened.
+# A runtime is its libsycl, as in src/lib/oneapi/search.c.
 
+LIBSYCL_FIRST_NUMBER=@LIBSYCL_FIRST_NUMBER@
 ELF_MACHINE=@ELF_MACHINE@
 TABLES=@TABLES@
 GUARDED=@GUARDED@
@@ -12,29 +14,56 @@ VERIFIED=@VERIFIED@
 
 # Empty for an adapter that does not use UMF.
 UMF_SONAME=@UMF_SONAME@
+HWLOC_SONAME=libhwloc.so.15
 UMF_LIBDIR=@UMF_LIBDIR@
 ANY_UMF_LIBDIR=@ANY_UMF_LIBDIR@
 ANY_TCM_LIBDIR=@ANY_TCM_LIBDIR@
 
-# Sets $loader_tables, $loader_machine and $loader_release, which is empty unless Intel's compiler
-# signed the file.
-read_loader() {
+# find_libsycl DIRECTORY: sets $libsycl to the name of the one with the highest number, if any.
+find_libsycl() {
+	libsycl='' highest=$LIBSYCL_FIRST_NUMBER
+	for candidate in "$1/$LIBSYCL_STEM"*; do
+		number=${candidate#"$1/$LIBSYCL_STEM"}
+		case $number in '' | *[!0-9]* | ??????????*) continue ;; esac
+		if [ "$number" -ge "$highest" ] && resolve "$1" "${candidate##*/}" &&
+			[ -f "$resolved" ]; then
+			libsycl=${candidate##*/} highest=$number
+		fi
+	done
+	[ -n "$libsycl" ]
+}
+
+has_runtime_files() {
+	exists "$1/$LOADER" || find_libsycl "$1"
+}
+
+# In a flat prefix, a loader with no libsycl is what "pip install mkl" leaves, and no runtime. It is
+# served on request, and a package goes on serving it.
+lone_loader_counts() {
+	case $libdir_path in */*) return 0 ;; esac
+	[ -n "$NAMED_ROOTS" ] || { [ "$ORIGIN" = package ] && exists "$RECEIPT"; }
+}
+
+# read_library NAME: sets $tables to the function tables that it names, $signature to the release of
+# Intel's compiler that signed it, and $has_opencl. False if the libdir has no such file.
+read_library() {
+	resolve "$libdir" "$1" && [ -f "$resolved" ] || return 1
 	# busybox's grep stops at a NUL, and is slow with expressions. The last line proves that all
 	# was read: a failure must not look like a runtime that no longer fits.
-	marks=$({ tr '\000' '\n' <"$1" && printf '\nreadToTheEnd\n'; } |
-		grep -aF -e ProcAddrTable -e 'C++ Compiler 2' -e readToTheEnd |
-		grep -aoE -e 'urGet[A-Za-z0-9]{1,40}ProcAddrTable' -e readToTheEnd \
-			-e 'oneAPI DPC\+\+/C\+\+ Compiler [0-9]{4}\.[0-9]{1,2}')
-	case $marks in *readToTheEnd) ;; *) die "cannot read $1" ;; esac
-	loader_machine=$(od -An -j18 -N1 -tu1 "$1") || die "cannot read $1"
-	loader_release='' loader_tables=''
+	marks=$({ tr '\000' '\n' <"$resolved" && printf '\nreadToTheEnd\n'; } |
+		grep -aF -e ProcAddrTable -e 'C++ Compiler 2' -e clGetPlatformIDs -e readToTheEnd |
+		grep -aoE -e 'urGet[A-Za-z0-9]{1,40}ProcAddrTable' -e '^clGetPlatformIDs$' \
+			-e 'oneAPI DPC\+\+/C\+\+ Compiler [0-9]{4}\.[0-9]{1,2}' -e readToTheEnd)
+	case $marks in *readToTheEnd) ;; *) die "cannot read $resolved" ;; esac
+	signature='' tables='' has_opencl=''
 	for mark in $marks; do
 		case $mark in
 		urGet*)
 			mark=${mark#urGet}
-			loader_tables="$loader_tables ${mark%ProcAddrTable}"
+			tables="$tables ${mark%ProcAddrTable}"
 			;;
-		[0-9]*) loader_release=${loader_release:-$mark} ;;
+		clGet*) has_opencl=1 ;;
+		[0-9]*) signature=${signature:-$mark} ;;
 		esac
 	done
 }
@@ -46,11 +75,27 @@ all_among() {
 	done
 }
 
+# Reads the loader that SYCL programs use, as read_library does, and sets $loader_machine and
+# $libsycl_release. From oneAPI 2026.2 it is inside libsycl, which then names the tables itself.
+read_loader() {
+	libsycl_release='' tables=''
+	if find_libsycl "$libdir" && read_library "$libsycl"; then
+		libsycl_release=$signature
+	else
+		lone_loader_counts || return
+	fi
+	if ! all_among 'Platform Device Context' "$tables" && ! read_library "$LOADER"; then
+		[ -z "$libsycl" ] || misfit="its $libsycl is damaged, or $LOADER is missing"
+		return 1
+	fi
+	loader_machine=$(od -An -j18 -N1 -tu1 "$resolved") || die "cannot read $resolved"
+}
+
 # A name in the file need not be a table: it may be a debug string. So where the release is right,
 # one name too many is left to the guard.
 compare_tables() {
-	all_among "$TABLES" "$loader_tables" || return
-	! all_among "$loader_tables" "$TABLES" || return 0
+	all_among "$TABLES" "$tables" || return
+	! all_among "$tables" "$TABLES" || return 0
 	[ -n "$GUARDED" ] && [ -n "$signature" ] || return
 	doubt="its loader names a function table that the adapter lacks; run 'oneapi-ur doctor'"
 }
@@ -68,19 +113,21 @@ inspect_for_unguarded() {
 	fi
 }
 
-# Sets $runtime to absent, fits or misfit, and $misfit to the reason for the last. $doubt says what
-# could not be checked in one that fits.
+# Sets $runtime to absent, fits or misfit, and $misfit to the reason, if there is one to give.
+# $doubt says what could not be checked in one that fits. $runtime_release may be empty.
 inspect_runtime() {
-	runtime=absent misfit='' doubt=''
-	resolve "$libdir" "$LOADER" || return 0
-	[ -f "$resolved" ] || return 0
-	read_loader "$resolved"
-	signature=$loader_release
+	runtime=absent runtime_release='' misfit='' doubt=''
+	read_loader || return 0
+	runtime_release=${libsycl_release:-$signature}
 	if [ "$libdir_path" = "$VERSIONED_LIBDIR" ]; then
-		loader_release=${signature:-$RELEASE}
+		runtime_release=${runtime_release:-$RELEASE}
 	fi
-	if [ "${loader_release:-$RELEASE}" != "$RELEASE" ]; then
-		misfit="its runtime is oneAPI $loader_release, not $RELEASE"
+	if [ "${runtime_release:-$RELEASE}" != "$RELEASE" ]; then
+		misfit="its runtime is oneAPI $runtime_release, not $RELEASE"
+	elif [ "${signature:-$RELEASE}" != "$RELEASE" ]; then
+		misfit="its libsycl uses the loader of oneAPI $signature, not $RELEASE"
+	elif [ "$BACKEND" = opencl ] && [ -n "$has_opencl" ]; then
+		misfit="its runtime has the OpenCL adapter linked in, and would never open this one"
 	elif ! compare_tables; then
 		misfit="its loader has other function tables than this adapter for oneAPI $RELEASE"
 	elif [ "${loader_machine##* }" != "$ELF_MACHINE" ]; then
@@ -122,7 +169,7 @@ umf_directory() {
 }
 
 hwloc_directory() {
-	in_runtime libhwloc.so.15 "$1" "$(each_version "$ANY_TCM_LIBDIR")"
+	in_runtime "$HWLOC_SONAME" "$1" "$(each_version "$ANY_TCM_LIBDIR")"
 }
 
 # Whether the dynamic linker finds a library with no help from oneAPI.
@@ -136,15 +183,30 @@ is_on_machine() {
 	resolve "$SYSTEM" /etc/ld.so.cache && grep -qaF "/$1" "$resolved"
 }
 
-# Says when the adapter in $libdir cannot load. A SYCL runtime comes with its UMF, so there that is
-# a failure. A loader that stands alone may be given one when its programs start.
-check_umf() {
-	if [ -z "$UMF_SONAME" ] || [ -n "$(umf_directory "$libdir")" ]; then
+# Whether the adapter in $libdir, or the UMF there or in its root, is linked with hwloc.
+needs_hwloc() {
+	for library in "$libdir/$FILE" "$(umf_directory "$libdir")/$UMF_SONAME"; do
+		resolve "${library%/*}" "${library##*/}" || continue
+		if [ -f "$resolved" ] && tr '\000' '\n' <"$resolved" 2>&- | grep -qxF "$HWLOC_SONAME"; then
+			return 0
+		fi
+	done
+	return 1
+}
+
+# check_library NAME DIRECTORY PRODUCT: DIRECTORY is where oneAPI has it, if anywhere.
+check_library() {
+	if [ -n "$2" ] || is_on_machine "$1"; then
 		return 0
 	fi
-	! is_on_machine "$UMF_SONAME" || return 0
-	complain "the adapter in $libdir cannot load: $UMF_SONAME is missing;" \
-		"install the UMF of oneAPI $RELEASE there"
-	set -- libsycl.so.*
-	! exists "$1"
+	complain "the adapter cannot load with the runtime in $libdir: $1 is missing;" \
+		"install the $3 of oneAPI $RELEASE there"
+	return 1
+}
+
+# False, and says why, if the adapter cannot load for want of a library.
+check_libraries() {
+	[ -n "$UMF_SONAME" ] || return 0
+	check_library "$UMF_SONAME" "$(umf_directory "$libdir")" UMF || return
+	! needs_hwloc || check_library "$HWLOC_SONAME" "$(hwloc_directory "$libdir")" TCM
 }

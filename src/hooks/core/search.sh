@@ -13,10 +13,24 @@ print_prefix_of() {
 	printf '%s\n' "${resolved%/*/*}"
 }
 
+# first_libsycl DIRECTORIES: prints the path of the libsycl in the first that has one.
+first_libsycl() {
+	entries=$1:
+	while [ -n "$entries" ]; do
+		entry=${entries%%:*} entries=${entries#*:}
+		case $entry in /*) ;; *) continue ;; esac
+		if resolve '' "$entry" && directory=$resolved && find_libsycl "$directory"; then
+			printf '%s\n' "$directory/$libsycl"
+			return
+		fi
+	done
+}
+
 # Prints the place that a clue leads to, if any.
 follow_clue() {
 	case $1 in
 	variable:*) eval "printf '%s\n' \"\${${1#*:}-}\"" ;;
+	libsycl:LD_LIBRARY_PATH) print_prefix_of "$(first_libsycl "$USER_LIBRARY_PATH")" ;;
 	library:*) print_prefix_of "$(on_library_path "${1#*:}")/${1#*:}" ;;
 	program:*) print_prefix_of "$(command -v "${1#*:}")" ;;
 	home:*) printf '%s\n' "${HOME:+$HOME/${1#*:}}" ;;
@@ -33,12 +47,22 @@ find_place() {
 	esac
 }
 
+# A loader with no libsycl counts only in a oneAPI root.
+is_runtime_directory() {
+	resolve '' "$1" || return 1
+	set -- "$resolved"
+	case $1 in
+	*/"$RELEASES"/[0-9]*/lib | */"$REDIST"/lib) has_runtime_files "$1" ;;
+	*) find_libsycl "$1" ;;
+	esac
+}
+
 # Prints the prefix of the runtime that programs would get from this environment.
 active_place() {
 	for clue in $ACTIVE_CLUES; do
 		find_place "$clue" || continue
 		for path in $LIBDIRS; do
-			if [ -e "$place/$path/$LOADER" ]; then
+			if is_runtime_directory "$place/$path"; then
 				printf '%s\n' "$place"
 				return
 			fi

@@ -15,6 +15,7 @@ BUILT_IN_ROOTS=@ROOTS@
 LINK_NAME=libur_adapter_$BACKEND.so
 SONAME=$LINK_NAME.0
 LOADER=@LOADER@
+LIBSYCL_STEM=@LIBSYCL_STEM@
 # Whatever else we keep beside the adapter starts with this, so that ldconfig passes it by.
 HIDDEN=.oneapi-ur-$BACKEND
 NEWLINE='
@@ -24,6 +25,8 @@ NEWLINE='
 SYSTEM=''
 # Who places: "package" or "installer".
 ORIGIN=package
+# The roots were given with --oneapi-root.
+NAMED_ROOTS=''
 FORCE=''
 DRY_RUN=''
 # Report only changes and problems.
@@ -33,7 +36,7 @@ QUIET=''
 # run or loaded. An empty or relative element of a search path would name such a directory.
 is_safe_directory() {
 	case $1 in /*) ;; *) return 1 ;; esac
-	for library in "$1/$LOADER" "$1"/libsycl.so.* "$1/$HIDDEN".*; do
+	for library in "$1/$LOADER" "$1/$LIBSYCL_STEM"* "$1/$HIDDEN".*; do
 		[ ! -e "$library" ] || return 1
 	done
 }

@@ -129,7 +129,7 @@ visit_libdir() {
 	fi
 	resolve "$tree" "$2" || return 0
 	libdir=$resolved
-	exists "$libdir/$LOADER" || has_our_files "$libdir" || return 0
+	has_runtime_files "$libdir" || has_our_files "$libdir" || return 0
 	if left_tree; then
 		complain_of_link "$2"
 		failed=$((failed + 1))
@@ -201,7 +201,7 @@ describe_root() {
 	for path in $(each_version "$ANY_VERSIONED_LIBDIR"); do
 		resolve "$tree" "$path" || continue
 		# Before 2025 there was no loader.
-		for library in "$resolved/$LOADER" "$resolved"/libsycl.so.*; do
+		for library in "$resolved/$LOADER" "$resolved/$LIBSYCL_STEM"*; do
 			exists "$library" || continue
 			release=${path#*/}
 			releases="$releases ${release%%/*}"

@@ -1,7 +1,7 @@
 # shellcheck shell=sh
-# Source this after oneAPI's own set-up, to let SYCL programs find the adapter and to put oneapi-ur
-# on PATH. It changes nothing, and fails, if the oneAPI in use is another release than the
-# adapter's. Made by urpack.
+# Source this to let SYCL programs find the adapter, and to put oneapi-ur on PATH. With no oneAPI
+# loaded, it also adds oneAPI's libraries, compiler and sycl-ls. It changes nothing, and fails, if
+# the oneAPI in use is another release than the adapter's. Made by urpack.
 
 oneapi_ur_load() {
 	if [ -n "${BASH_VERSION-}" ]; then
@@ -15,6 +15,10 @@ oneapi_ur_load() {
 	set -- "$ONEAPI_UR_PREFIX"/@HELPER@ "$ONEAPI_UR_PREFIX/bin"
 	unset ONEAPI_UR_PREFIX
 	oneapi_ur_paths=$("$1") || return
+	case $oneapi_ur_paths in
+	*\;*) export PATH="${PATH:+$PATH:}${oneapi_ur_paths#*;}" ;;
+	esac
+	oneapi_ur_paths=${oneapi_ur_paths%;*}
 	case :${LD_LIBRARY_PATH-}: in
 	*":$oneapi_ur_paths:"*) ;;
 	*) export LD_LIBRARY_PATH="$oneapi_ur_paths${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" ;;
@@ -22,7 +26,7 @@ oneapi_ur_load() {
 	[ -x "$2/oneapi-ur" ] || return 0
 	case :$PATH: in
 	*":$2:"*) ;;
-	*) export PATH="$2:$PATH" ;;
+	*) export PATH="$2${PATH:+:$PATH}" ;;
 	esac
 }
 

@@ -2,7 +2,7 @@
 -- Made by urpack.
 
 whatis(@SUMMARY@)
-help(@SUMMARY@ .. "\nLoad it after oneAPI. With another release of oneAPI it refuses to load.")
+help(@SUMMARY@ .. "\nLoad it after oneAPI, or alone. It refuses another release of oneAPI.")
 
 local function quoted(word)
 	return "'" .. word:gsub("'", "'\\''") .. "'"
@@ -26,9 +26,14 @@ if mode() == "load" then
 end
 
 if paths then
-	prepend_path("LD_LIBRARY_PATH", paths)
+	local libraries, programs = paths:match("^([^;]*);?(.*)$")
+	prepend_path("LD_LIBRARY_PATH", libraries)
+	-- Last, so that a site's own launcher of icpx comes first.
+	if programs ~= "" then
+		append_path("PATH", programs)
+	end
 	setenv(variable, paths)
-	local bin = paths:match("^([^:]*)/lib") .. "/bin"
+	local bin = libraries:match("^([^:]*)/lib") .. "/bin"
 	if isFile(bin .. "/oneapi-ur") then
 		prepend_path("PATH", bin)
 	end

@@ -4,7 +4,7 @@
 
 proc ModulesHelp {} {
 	puts stderr @SUMMARY@
-	puts stderr "Load it after oneAPI. With another release of oneAPI it refuses to load."
+	puts stderr "Load it after oneAPI, or alone. It refuses another release of oneAPI."
 }
 
 module-whatis @SUMMARY@
@@ -29,9 +29,14 @@ if {[module-info mode load]} {
 }
 
 if {$paths ne ""} {
-	prepend-path LD_LIBRARY_PATH $paths
+	lassign [split $paths ";"] libraries programs
+	prepend-path LD_LIBRARY_PATH $libraries
+	# Last, so that a site's own launcher of icpx comes first.
+	if {$programs ne ""} {
+		append-path PATH $programs
+	}
 	setenv $variable $paths
-	set bin [file join [file dirname [lindex [split $paths :] 0]] bin]
+	set bin [file join [file dirname [lindex [split $libraries :] 0]] bin]
 	if {[file executable [file join $bin oneapi-ur]]} {
 		prepend-path PATH $bin
 	}

@@ -1,7 +1,8 @@
 #!/bin/sh
 # Prints the directories that LD_LIBRARY_PATH needs for this prefix's adapter, the prefix's own lib
-# first, or fails with the reason why the adapter is of no use to the oneAPI at hand. env.sh and the
-# modulefiles run this. Made by urpack.
+# first. If PATH lacks oneAPI's compiler or sycl-ls, a ";" and their directory follow. It fails with
+# the reason if the adapter is of no use to the oneAPI at hand. env.sh and the modulefiles run this.
+# Made by urpack.
 
 @PLACEMENT@
 
@@ -20,9 +21,21 @@ find_runtime() {
 			die "it is for oneAPI $RELEASE alone; load that instead of $searched"
 		return
 	fi
-	searched=$(cat "$prefix/oneapi-root" 2>&-; usual_roots)
-	first_libdir libdir_fits "$searched" ||
-		die "no oneAPI $RELEASE runtime in $(describe_roots "$searched"); load it first"
+	recorded=$(cat "$prefix/oneapi-root" 2>&-) NAMED_ROOTS=1
+	! first_libdir libdir_fits "$recorded" || return 0
+	searched=$(usual_roots) NAMED_ROOTS=''
+	first_libdir libdir_fits "$searched" || die "no oneAPI $RELEASE runtime in" \
+		"$(describe_roots "$recorded$NEWLINE$searched"); load it first"
+}
+
+provide_programs() {
+	case $1 in *[:\;]*) return ;; esac
+	for program in icpx sycl-ls; do
+		if [ -x "$1/$program" ] && [ -z "$(command -v "$program")" ]; then
+			paths="$paths;$1"
+			return
+		fi
+	done
 }
 
 print_paths() {
@@ -31,9 +44,11 @@ print_paths() {
 	case $prefix in *[:\;]* | *"$NEWLINE"*) die "LD_LIBRARY_PATH cannot hold $prefix" ;; esac
 	find_runtime
 	paths=$prefix/lib
-	provide "$LOADER" "$found_libdir"
+	find_libsycl "$found_libdir"
+	provide "${libsycl:-$LOADER}" "$found_libdir"
 	provide "$UMF_SONAME" "$(umf_directory "$found_libdir")"
-	provide libhwloc.so.15 "$(hwloc_directory "$found_libdir")"
+	provide "$HWLOC_SONAME" "$(hwloc_directory "$found_libdir")"
+	provide_programs "${found_libdir%/*}/bin"
 	printf '%s\n' "$paths"
 }
 

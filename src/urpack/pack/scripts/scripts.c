@@ -1,5 +1,6 @@
 #include "urpack/pack/scripts/scripts.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "lib/base/asset.h"
@@ -7,6 +8,7 @@
 #include "lib/base/log.h"
 #include "lib/base/path.h"
 #include "lib/base/template.h"
+#include "lib/host/elf.h"
 #include "lib/oneapi/layout.h"
 #include "lib/oneapi/places.h"
 
@@ -17,7 +19,9 @@
 
 enum {
 	/* Bytes by which a damaged copy of an adapter is recognised. The build id is among them. */
-	START_SIZE = 1024
+	START_SIZE = 1024,
+	/* dpkg watches only whole names. oneAPI 2026 has libsycl.so.9, and a year adds one. */
+	LAST_WATCHED_LIBSYCL = 12
 };
 
 /* The built-in NAME.sh without its first line, which only names its shell. */
@@ -83,6 +87,8 @@ static bool fill_parts(struct pool *pool, const char *parts, const struct artifa
 		{ "ROOTS", names_join(pool, settings->oneapi_roots, "\n"), NULL },
 		{ "UMF_SONAME", artifact->umf_soname ?: "", NULL },
 		{ "LOADER", LOADER_NAME, NULL },
+		{ "LIBSYCL_STEM", LIBSYCL_STEM, NULL },
+		{ "LIBSYCL_FIRST_NUMBER", LIBSYCL_FIRST_NUMBER, NULL },
 		{ "ROOTS_FILE", ONEAPI_ROOTS_FILE, NULL },
 		{ "DEFAULT_ROOT", ONEAPI_DEFAULT_ROOT, NULL },
 		{ "CLUES", names_join(pool, oneapi_clues(pool, false), " "), NULL },
@@ -126,6 +132,24 @@ bool scripts_placement(struct pool *pool, const struct artifact *artifact,
 	return fill_parts(pool, CORE_PARTS " search", artifact, settings, placement, err);
 }
 
+/* The adapter's own search path, each directory relative to the adapter's, and on a line. */
+static const char *relative_search_path(struct pool *pool, const struct artifact *artifact)
+{
+	struct names directories = { 0 };
+	struct elf_facts elf;
+	struct error no_library; /* as in an installer that only uninstalls */
+
+	if (!elf_inspect(pool, artifact->file_name, artifact->library, &elf, &no_library))
+		return "";
+
+	struct names entries = elf.runpath.count ? elf.runpath : elf.rpath;
+
+	FOR_EACH(entry, entries)
+		if (text_starts(*entry, "$ORIGIN/"))
+			names_add(pool, &directories, *entry + strlen("$ORIGIN/"));
+	return names_join(pool, directories, "\n");
+}
+
 bool scripts_installer(struct pool *pool, const struct artifact *artifact,
 		       const struct package_settings *settings, const struct installer_facts *facts,
 		       const char **installer, struct error *err)
@@ -136,6 +160,7 @@ bool scripts_installer(struct pool *pool, const struct artifact *artifact,
 		  escape_nothing },
 		{ "ARCHIVE_SHA256", facts->archive_sha256, NULL },
 		{ "GLIBC_FLOOR", artifact->floors.glibc ?: "", NULL },
+		{ "SEARCH_PATH", relative_search_path(pool, artifact), NULL },
 		{ "MODULE", facts->module, NULL },
 		{ "PREFIX_FILES", names_join(pool, facts->prefix_files, " "), NULL },
 		{ 0 },
@@ -144,6 +169,15 @@ bool scripts_installer(struct pool *pool, const struct artifact *artifact,
 	return scripts_placement(pool, artifact, settings, &values[0].value, err) &&
 	       template_fill(pool, asset_text("src/hooks/installer.sh"), escape_shell, values,
 			     installer, err);
+}
+
+static void watch_runtime_files(struct pool *pool, struct names *paths, const char *libdir)
+{
+	names_add_once(pool, paths, path_join(pool, libdir, LOADER_NAME));
+	for (long number = strtol(LIBSYCL_FIRST_NUMBER, NULL, 10); number <= LAST_WATCHED_LIBSYCL;
+	     number++)
+		names_add_once(pool, paths,
+			       text_format(pool, "%s/" LIBSYCL_STEM "%ld", libdir, number));
 }
 
 static void watch_libdirs(struct pool *pool, struct names *paths, const char *root,
@@ -157,7 +191,7 @@ static void watch_libdirs(struct pool *pool, struct names *paths, const char *ro
 		const char *path = path_join(pool, root, libdir->path);
 
 		if (libdir->layout == ONEAPI_FLAT)
-			names_add_once(pool, paths, path_join(pool, path, LOADER_NAME));
+			watch_runtime_files(pool, paths, path);
 		else if (libdir->layout != ONEAPI_VERSIONED)
 			names_add_once(pool, paths, path);
 	}
