@@ -1,3 +1,0 @@
-#pragma once
-
-#include "urpack/pack/formats/tar.h"
