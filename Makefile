@@ -89,8 +89,8 @@ export SOURCE CUDA UMF
 packages:
 	@scripts/setup build
 	@$(MAKE) --no-print-directory -j"$$(nproc)" $(BUILD)/urpack
-	@$(BUILD)/urpack build $${SOURCE:+--source "$$SOURCE"} $${CUDA:+--cuda "$$CUDA"} \
-		$${UMF:+--umf "$$UMF"} $(FLAGS)
+	@$(BUILD)/urpack build --also-newest $${SOURCE:+--source "$$SOURCE"} \
+		$${CUDA:+--cuda "$$CUDA"} $${UMF:+--umf "$$UMF"} $(FLAGS)
 
 demo:
 	@scripts/setup build
