@@ -1,4 +1,5 @@
 import os
+import re
 import sys
 
 import pytest
@@ -11,13 +12,23 @@ if sys.version_info < (3, 9):  # noqa: UP036
 # The modules that define fixtures.
 pytest_plugins = ["support.sample", "support.loaders", "support.machine", "support.sites"]
 
+# These files test the hooks, the adapter, package managers, compilers and the page. No sanitizer
+# reaches those, and tests/cli runs the code of urpack's that makes them.
+UNSANITIZED = (
+    r"install/(?!test_install\.py)|mends/|guard/(?!test_agreement|test_build_fit)"
+    r"|cli/test_(setup|manual|flags_projects|repo_page)"
+)
+
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
     parser.addoption("--exhaustive", action="store_true", help="run every test")
+    parser.addoption("--sanitized", action="store_true", help="only tests that run urpack's C")
 
 
 def is_wanted(config, item):
+    if config.getoption("--sanitized") and re.match(UNSANITIZED, item.nodeid):
+        return False
     if config.getoption("--exhaustive"):
         return True
     if item.get_closest_marker("exhaustive"):

@@ -1,6 +1,6 @@
 # make test        the tests, with no set-up; TESTS= passes paths and options to pytest
 # make check-slow  set-up, then the slow tests alone, which make check leaves out
-# make sanitize    the tests of make check under AddressSanitizer and UndefinedBehaviorSanitizer
+# make sanitize    the quick tests of urpack's C under AddressSanitizer and UndefinedBehaviorSanitizer
 # make lint        the layers, clang-format, clang-tidy, shellcheck, ruff, and gcc with warnings as errors
 # make bench       the benchmarks; SOURCE=, CUDA= and UMF= name real inputs in place of the sample
 # make fuzz        each libFuzzer target for SECONDS_EACH seconds; SEED=N fixes its choices
@@ -15,6 +15,8 @@ SECONDS_EACH ?= 300
 SEED ?= 0
 FUZZERS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 UNITS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+# CI runs its tests on this build too.
+STRICT := build/strict
 SANITIZERS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 $(UNITS): %: %.o $(OBJECTS)
@@ -30,11 +32,10 @@ check check-slow check-full:
 	@$(MAKE) --no-print-directory -j"$$(nproc)" test TESTS='$(SELECTION) $(TESTS)'
 
 sanitize:
-	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZERS)' test
+	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZERS)' test TESTS='--sanitized $(TESTS)'
 
 lint:
-	$(MAKE) BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' $(BUILD)/strict/urpack \
-		$(UNITS:$(BUILD)/%=$(BUILD)/strict/%)
+	$(MAKE) BUILD=$(STRICT) CFLAGS='-O2 -g -Werror' $(STRICT)/urpack $(UNITS:$(BUILD)/%=$(STRICT)/%)
 	scripts/lint $(COMPILE_FLAGS)
 
 bench: $(BUILD)/urpack
