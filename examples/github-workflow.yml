@@ -1,6 +1,7 @@
-# The weekly job: pins newer source in manifest.json, builds what changed, and publishes it on
-# GitHub Pages. It goes into .github/workflows/ of a copy of urpack's repository, which needs:
-#   - manifest.json with the items to build;
+# The weekly job: pins newer source in manifest.json, builds what changed, opens it with Intel's
+# own runtime, and publishes it on GitHub Pages. It goes into .github/workflows/ of a copy of
+# urpack's repository, which needs:
+#   - manifest.json with the CUDA items to build;
 #   - a branch gh-pages, which keeps the site from one run to the next;
 #   - "GitHub Actions" as the source of its Pages;
 #   - the secrets SIGNING_KEY (gpg --armor --export-secret-keys) and SIGNING_PASSPHRASE;
@@ -51,8 +52,20 @@ jobs:
           name: pins
           path: manifest.json
 
-      - name: Build what changed
-        run: build/urpack build --format rpm,deb,sh,tar --site site
+      # Each release is built against Intel's wheel of it. If there is none yet, or its libsycl
+      # shows no GPU with a new package, the job fails and nothing is published.
+      - name: Build what changed, and open it with Intel's runtime
+        run: |
+          releases=$(build/urpack build --dry-run --json | jq -r '[.items[].oneapi_version] | unique[]')
+          for release in $releases; do
+            runtime=runtimes/$release
+            python3 -m venv "$runtime"
+            "$runtime/bin/pip" install --only-binary :all: "intel-sycl-rt==$release.*"
+            build/urpack build --oneapi "$release" --oneapi-root "$runtime" \
+              --format rpm,deb,sh,tar,whl --site site --json | tee built.json
+            jq -r '.files[].path | select(test("[.](deb|whl)$"))' built.json |
+              xargs -r tests/smoke/open-packages "$runtime"
+          done
       - id: packages
         uses: actions/upload-artifact@v4
         with:
