@@ -41,7 +41,7 @@ const char *sdk_find_library(struct pool *pool, const char *prefix, const char *
 /* An SDK that is one library and some directories of headers. */
 struct sdk_shape {
 	const char *library;
-	const char *landmark; /* a header, below include/ */
+	const char *marker; /* a header, below include/ */
 	const char *directories[3]; /* below include/; ends with NULL */
 };
 
@@ -59,7 +59,7 @@ struct sdk_request {
 	const struct manifest *manifest;
 	const struct release *release;
 	const struct oneapi *oneapi; /* the release's installed runtime, or NULL */
-	const char *toolkit; /* a directory, SDK_PINNED, or NULL for the builder's own choice */
+	const char *named_sdk; /* a directory, SDK_PINNED, or NULL for the builder's own choice */
 	bool conda; /* the portable toolchain */
 	enum tracing tracing;
 };
@@ -107,7 +107,7 @@ struct backend_builder {
 	/* The rest may be zero. */
 	const struct mend *const *mends; /* ends with NULL */
 	bool traces; /* its adapter has --tracing */
-	/* The SDK in a finished download. A builder that has this also takes request.toolkit. */
+	/* The SDK in a finished download. A builder that has this also takes request.named_sdk. */
 	bool (*open_download)(struct pool *pool, const struct sdk_request *request,
 			      const char *prefix, struct sdk *sdk, struct error *err);
 	/* Adds the libraries in a toolkit that must have each of the adapter's driver symbols. */

@@ -43,7 +43,7 @@ bool sdk_find(struct pool *pool, const struct sdk_shape *shape, const char *cons
 		const char *library = sdk_find_library(pool, root, shape->library);
 		const char *include = path_join(pool, root, "include");
 
-		if (!library || !path_find(pool, include, shape->landmark, NULL))
+		if (!library || !path_find(pool, include, shape->marker, NULL))
 			continue;
 		*sdk = (struct sdk){ .root = root };
 		sdk_add_library(pool, sdk, shape->library, library);

@@ -176,7 +176,7 @@ static bool changes(const json_t *over, const json_t *base, const char *key)
 	return text && !text_equal(text, json_get_text(base, key));
 }
 
-/* A pin's parts describe one thing, so those of the built-in pin must not vouch for another. */
+/* Once the user pins another source, the built-in pin's hash, address and status do not apply. */
 static void forget_replaced_source(json_t *base, const json_t *over)
 {
 	json_t *source = json_object_get(base, "source");

@@ -73,7 +73,7 @@ const char *release_status(const struct release *release)
 	return words ? words : checked_value(release);
 }
 
-/* Its oldest CUDA is the oldest because the source makes calls that came with it. */
+/* The source calls functions that first came with its oldest CUDA, so it needs that driver. */
 const char *release_least_driver(const struct release *release)
 {
 	return cuda_own_driver(release->cuda_oldest);

@@ -6,7 +6,6 @@
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "lib/model/distribution.h"
-#include "urpack/audit/interface_check.h"
 
 #define REBUILD "build it with 'urpack build'"
 #define SYSTEM_LIBRARIES                                                                           \
@@ -179,8 +178,7 @@ static void check_identity(struct audit *audit)
 			      "it asks for an executable stack, which glibc 2.41 refuses to load");
 }
 
-/* "$ORIGIN" or "${ORIGIN}", alone or with a path after it. An empty entry is the working directory.
- */
+/* Each entry must start with "$ORIGIN" or "${ORIGIN}". An empty one is the working directory. */
 static void check_search_path(struct audit *audit, struct names entries)
 {
 	FOR_EACH(entry, entries)

@@ -39,7 +39,7 @@ bool fetch_all(struct pool *pool, const struct build_options *options, struct it
 
 	for (size_t i = 0; i < items.count; i++) {
 		/* What this machine has says nothing of the one that will build. */
-		elsewhere.toolkit = plan_wants_conda(options, items.items[i]) ? NULL : SDK_PINNED;
+		elsewhere.named_sdk = plan_wants_conda(options, items.items[i]) ? NULL : SDK_PINNED;
 		if (!plan_make(pool, &elsewhere, items.items[i], NULL, &plans[i], err))
 			return false;
 	}

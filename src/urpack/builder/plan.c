@@ -107,7 +107,7 @@ bool plan_make(struct pool *pool, const struct build_options *options, struct it
 		.request = { .manifest = options->manifest,
 			     .release = item.release,
 			     .oneapi = oneapi,
-			     .toolkit = options->toolkit,
+			     .named_sdk = options->named_sdk,
 			     .conda = plan_wants_conda(options, item),
 			     .tracing = builder->traces ? options->tracing : TRACING_OFF },
 		.source = { item.release, options->source, options->allow_unpinned },

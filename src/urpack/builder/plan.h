@@ -8,7 +8,7 @@ struct build_options {
 	const struct manifest *manifest;
 	struct cache cache;
 	const char *source; /* each of these three may be NULL */
-	const char *toolkit; /* --cuda: a directory, or SDK_PINNED */
+	const char *named_sdk; /* --cuda: a directory, or SDK_PINNED */
 	const char *umf; /* likewise */
 	struct patches patches; /* --patch: after the manifest's */
 	struct names mends_off; /* --no-mend: beside the manifest's */

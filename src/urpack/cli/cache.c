@@ -32,24 +32,24 @@ static bool read_cutoff(const struct arguments *args, time_t *cutoff, struct err
 	return true;
 }
 
-static json_t *describe(const struct cache_holding *holding)
+static json_t *describe(const struct cache_row *row)
 {
-	return json_pack("{ss ss ss sI so sb sb sb}", "name", holding->name, "kind", holding->kind,
-			 "what", holding->what, "bytes", (json_int_t)holding->bytes, "last_used",
-			 holding->complete ? json_integer(holding->used) : json_null(), "complete",
-			 holding->complete, "removed", holding->removed, "in_use", holding->in_use);
+	return json_pack("{ss ss ss sI so sb sb sb}", "name", row->name, "kind", row->kind, "what",
+			 row->what, "bytes", (json_int_t)row->bytes, "last_used",
+			 row->complete ? json_integer(row->used) : json_null(), "complete",
+			 row->complete, "removed", row->removed, "in_use", row->in_use);
 }
 
-static void print_row(const struct cache_holding *holding)
+static void print_row(const struct cache_row *row)
 {
-	const char *fate = holding->removed ? " (removed)" : holding->in_use ? " (in use)" : "";
+	const char *state = row->removed ? " (removed)" : row->in_use ? " (in use)" : "";
 	char day[32] = "-";
 	struct tm parts;
 
-	if (holding->complete && localtime_r(&holding->used, &parts))
+	if (row->complete && localtime_r(&row->used, &parts))
 		strftime(day, sizeof(day), "%F", &parts);
-	printf("%-8s %9.1f  %-10s  %s%s\n", holding->kind, (double)holding->bytes / 1e6, day,
-	       holding->what, fate);
+	printf("%-8s %9.1f  %-10s  %s%s\n", row->kind, (double)row->bytes / 1e6, day, row->what,
+	       state);
 }
 
 static bool run(struct pool *pool, const struct arguments *args, enum exit_status *status,
@@ -57,19 +57,19 @@ static bool run(struct pool *pool, const struct arguments *args, enum exit_statu
 {
 	bool prune = arguments_has(args, "prune");
 	json_t *entries = json_keep(pool, json_array());
-	struct cache_holdings holdings;
+	struct cache_rows rows;
 	long long kept = 0, freed = 0;
 	const char *directory;
 	time_t cutoff;
 
 	(void)status;
 	if (!read_cutoff(args, &cutoff, err) || !inputs_cache(pool, args, &directory, err) ||
-	    !cache_survey(pool, directory, &holdings, err) ||
-	    (prune && !cache_prune(directory, holdings, cutoff, err)))
+	    !cache_list(pool, directory, &rows, err) ||
+	    (prune && !cache_prune(directory, rows, cutoff, err)))
 		return false;
-	FOR_EACH(holding, holdings) {
-		*(holding->removed ? &freed : &kept) += holding->bytes;
-		json_array_append_new(entries, describe(holding));
+	FOR_EACH(row, rows) {
+		*(row->removed ? &freed : &kept) += row->bytes;
+		json_array_append_new(entries, describe(row));
 	}
 	if (arguments_has(args, "json")) {
 		json_print(json_pack("{so sO sI sI}", "cache", json_text(directory), "entries",
@@ -77,10 +77,10 @@ static bool run(struct pool *pool, const struct arguments *args, enum exit_statu
 				     (json_int_t)freed));
 		return true;
 	}
-	if (holdings.count)
+	if (rows.count)
 		printf("%-8s %9s  %-10s  %s\n", "KIND", "MB", "LAST USED", "WHAT");
-	FOR_EACH(holding, holdings)
-		print_row(holding);
+	FOR_EACH(row, rows)
+		print_row(row);
 	if (prune)
 		printf("freed %.1f MB\n", (double)freed / 1e6);
 	printf("%s holds %.1f MB\n", directory, (double)kept / 1e6);

@@ -27,7 +27,7 @@ static bool uninstall(struct pool *pool, const struct arguments *args,
 	const char *release = arguments_value(args, "oneapi");
 	struct uninstall_scope scope = { .root = arguments_value(args, "oneapi-root") };
 	struct manifest manifest;
-	struct names said;
+	struct names messages;
 
 	if (release && !text_equal(release, SELECTION_ALL)) {
 		scope.release = schema_oneapi_version(pool, release);
@@ -39,12 +39,12 @@ static bool uninstall(struct pool *pool, const struct arguments *args,
 		return false;
 	}
 	if (!selection_manifest(pool, args, &manifest, err) ||
-	    !uninstall_adapters(pool, &manifest, scope, options, &said, err))
+	    !uninstall_adapters(pool, &manifest, scope, options, &messages, err))
 		return false;
 	if (arguments_has(args, "json"))
-		json_print(json_pack("{so}", "messages", json_names(said)));
+		json_print(json_pack("{so}", "messages", json_names(messages)));
 	else
-		print_lines(said);
+		print_lines(messages);
 	return true;
 }
 
@@ -56,11 +56,11 @@ static void print_result(const struct arguments *args, const struct build_option
 			"{so so so so so}", "plan", plan_json(build, plan), "library_directory",
 			json_text(plan->request.oneapi->library_directory), "prefix",
 			json_text(arguments_value(args, "prefix")), "messages",
-			json_names(done->said), "doctor",
+			json_names(done->messages), "doctor",
 			done->survey ? report_json(done->survey, &done->diagnosis) : json_null()));
 		return;
 	}
-	print_lines(done->said);
+	print_lines(done->messages);
 	if (done->survey) {
 		putchar('\n');
 		report_print(done->survey, &done->diagnosis);

@@ -66,13 +66,13 @@ static bool check_use(const struct arguments *args, enum tracing tracing, struct
 		      struct error *err)
 {
 	const char *backend = items.items[0].backend->name;
-	bool traces = false, takes_toolkit = false;
+	bool traces = false, takes_named_sdk = false;
 
 	FOR_EACH(item, items) {
 		traces |= item->backend->builder->traces;
-		takes_toolkit |= item->backend->builder->open_download != NULL;
+		takes_named_sdk |= item->backend->builder->open_download != NULL;
 	}
-	if (arguments_has(args, "cuda") && !takes_toolkit)
+	if (arguments_has(args, "cuda") && !takes_named_sdk)
 		return fail_usage(err, "leave it out", "--cuda means nothing to the %s backend",
 				  backend);
 	if (tracing == TRACING_ON && !traces)
@@ -129,7 +129,7 @@ bool inputs_plan(struct pool *pool, const struct arguments *args, const struct s
 		err->usage = true;
 		return false;
 	}
-	options->toolkit = arguments_value(args, "cuda");
+	options->named_sdk = arguments_value(args, "cuda");
 	options->umf = arguments_value(args, "umf");
 	options->cache.offline = arguments_has(args, "offline");
 	options->unity = !arguments_has(args, "no-unity");

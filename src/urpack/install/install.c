@@ -11,7 +11,7 @@
 #include "urpack/pack/output.h"
 
 bool installer_run(struct pool *pool, struct names command, const char *place,
-		   const struct install_options *options, struct names *said, struct error *err)
+		   const struct install_options *options, struct names *messages, struct error *err)
 {
 	struct process process = { 0 };
 	struct process_result result;
@@ -33,7 +33,7 @@ bool installer_run(struct pool *pool, struct names command, const char *place,
 		return fail(err, NULL, "the installer failed:\n%s", text_trim(pool, words));
 	}
 	fputs(result.errors, stderr);
-	names_extend(pool, said, names_split(pool, result.output, "\n"));
+	names_extend(pool, messages, names_split(pool, result.output, "\n"));
 	return true;
 }
 
@@ -82,8 +82,8 @@ static bool examine(struct pool *pool, const struct manifest *manifest, const st
 	return diagnose(pool, installation->survey, false, &installation->diagnosis, err);
 }
 
-static const char *intention(struct pool *pool, const struct package_settings *settings,
-			     const struct plan *plan, const char *prefix)
+static const char *describe_dry_run(struct pool *pool, const struct package_settings *settings,
+				    const struct plan *plan, const char *prefix)
 {
 	const char *package = item_package_name(pool, settings, plan->item);
 	const char *libdir = plan->request.oneapi->library_directory;
@@ -104,8 +104,8 @@ bool install_adapter(struct pool *pool, const struct build_options *build, struc
 
 	*installation = (struct installation){ 0 };
 	if (options->dry_run) {
-		names_add(pool, &installation->said,
-			  intention(pool, &build->manifest->package, plan, options->prefix));
+		names_add(pool, &installation->messages,
+			  describe_dry_run(pool, &build->manifest->package, plan, options->prefix));
 		return true;
 	}
 	if (!build_all(pool, build, (struct plans){ plan, 1 }, &installation->built, err) ||
@@ -114,7 +114,7 @@ bool install_adapter(struct pool *pool, const struct build_options *build, struc
 		return false;
 	names_add_all(pool, &command, "sh", path_absolute(pool, installer), NULL);
 	if (!installer_run(pool, command, target_place(pool, plan->request.oneapi), options,
-			   &installation->said, err))
+			   &installation->messages, err))
 		return false;
 	return examine(pool, build->manifest, plan, options->prefix, installation, err);
 }

@@ -32,15 +32,15 @@ struct install_options {
 
 /*
  * urpack places nothing itself: `command` starts the shell installer. `place` may be NULL. Its
- * output is added to *said; its warnings go to stderr, or into the error if it fails.
+ * output is added to *messages; its warnings go to stderr, or into the error if it fails.
  */
 MUST_CHECK bool installer_run(struct pool *pool, struct names command, const char *place,
-			      const struct install_options *options, struct names *said,
+			      const struct install_options *options, struct names *messages,
 			      struct error *err);
 
 struct installation {
 	struct built *built; /* NULL in a dry run */
-	struct names said; /* the installer's lines */
+	struct names messages; /* the installer's lines */
 	const struct survey *survey; /* NULL then too, and where doctor has no checks */
 	struct diagnosis diagnosis;
 };
@@ -57,8 +57,8 @@ struct uninstall_scope {
 	const struct backend *backend;
 };
 
-/* *said gets a line for each adapter, or one that says that there was none. */
+/* *messages gets a line for each adapter, or one that says that there was none. */
 MUST_CHECK bool uninstall_adapters(struct pool *pool, const struct manifest *manifest,
 				   struct uninstall_scope scope,
-				   const struct install_options *options, struct names *said,
+				   const struct install_options *options, struct names *messages,
 				   struct error *err);

@@ -46,8 +46,7 @@ static bool choose_runtime(struct pool *pool, bool release_named, bool root_name
 	const struct oneapi *active = oneapi_active(pool);
 	struct oneapis candidates = { 0 };
 
-	/* It must not be passed over for some other runtime, which the user's programs do not get.
-	 */
+	/* Serving another runtime instead would not help: the user's programs load this one. */
 	if (active && !active->version && !root_named)
 		return fail(err,
 			    text_format(pool, "give --oneapi YYYY.N and --oneapi-root %s",

@@ -44,7 +44,7 @@ static bool installer_of(struct pool *pool, const struct backend *backend,
 	return scripts_installer(pool, &artifact, &settings, &facts, installer, err);
 }
 
-/* *found is false where there is none. What cannot be read does not pass for absent. */
+/* *found is false where there is none. A receipt that cannot be read is an error. */
 static bool read_receipt(struct pool *pool, const char *path, struct receipt *receipt, bool *found,
 			 struct error *err)
 {
@@ -62,7 +62,7 @@ static bool read_receipt(struct pool *pool, const char *path, struct receipt *re
 struct removal {
 	struct uninstall_scope scope;
 	const struct install_options *options;
-	struct names *said;
+	struct names *messages;
 	const char *package; /* one whose adapter was met, and is not ours to remove */
 	const char *wheel; /* likewise, of pip's */
 };
@@ -93,7 +93,7 @@ static bool remove_in(struct pool *pool, const char *libdir, const char *place,
 		if (!installer_of(pool, *backend, &receipt, &installer, err))
 			return fail_in(err, "%s", path);
 		names_add_all(pool, &command, "sh", "-c", installer, "sh", "--uninstall", NULL);
-		if (!installer_run(pool, command, place, removal->options, removal->said, err))
+		if (!installer_run(pool, command, place, removal->options, removal->messages, err))
 			return false;
 	}
 	return true;
@@ -117,13 +117,13 @@ static struct names places_of(struct pool *pool, const struct manifest *manifest
 static bool remove_at(struct pool *pool, const char *place, struct removal *removal,
 		      struct error *err)
 {
-	struct names ways_in = path_glob(pool, place, LAYOUT_RELEASES "/" LAYOUT_ANY_VERSION);
+	struct names directories = path_glob(pool, place, LAYOUT_RELEASES "/" LAYOUT_ANY_VERSION);
 	struct oneapis libdirs = oneapi_libdirs(pool, NULL, (struct names){ &place, 1 });
 
-	/* The search passes by what it cannot enter. */
-	names_add_all(pool, &ways_in, path_join(pool, place, LAYOUT_RELEASES),
+	/* The search skips a directory that it cannot enter, which would read as "nothing here". */
+	names_add_all(pool, &directories, path_join(pool, place, LAYOUT_RELEASES),
 		      path_join(pool, place, LAYOUT_REDIST), NULL);
-	FOR_EACH(directory, ways_in)
+	FOR_EACH(directory, directories)
 		if (access(*directory, R_OK | X_OK) < 0 && errno == EACCES)
 			return fail(err, "run this as a user who can", "cannot look into %s: %m",
 				    *directory);
@@ -141,32 +141,32 @@ static bool remove_at(struct pool *pool, const char *place, struct removal *remo
 
 bool uninstall_adapters(struct pool *pool, const struct manifest *manifest,
 			struct uninstall_scope scope, const struct install_options *options,
-			struct names *said, struct error *err)
+			struct names *messages, struct error *err)
 {
-	struct removal removal = { .scope = scope, .options = options, .said = said };
+	struct removal removal = { .scope = scope, .options = options, .messages = messages };
 	struct names places =
 		options->prefix ? (struct names){ 0 } : places_of(pool, manifest, scope);
 
-	*said = (struct names){ 0 };
+	*messages = (struct names){ 0 };
 	if (options->prefix &&
 	    !remove_in(pool, path_join(pool, options->prefix, "lib"), NULL, &removal, err))
 		return false;
 	FOR_EACH(place, places)
-		if (!said->count && !remove_at(pool, *place, &removal, err))
+		if (!messages->count && !remove_at(pool, *place, &removal, err))
 			return false;
-	if (removal.wheel && !said->count)
+	if (removal.wheel && !messages->count)
 		return fail(err, text_format(pool, "run 'pip uninstall %s'", removal.wheel),
 			    "the adapter belongs to pip's package %s", removal.wheel);
 	if (removal.wheel)
 		names_add(
-			pool, said,
+			pool, messages,
 			text_format(pool, "the adapter of pip's package %s stays", removal.wheel));
-	if (said->count)
+	if (messages->count)
 		return true;
 	if (removal.package)
 		return fail(err, "remove that package with the package manager",
 			    "the adapter was placed by the package %s", removal.package);
-	names_add(pool, said,
+	names_add(pool, messages,
 		  text_format(pool, "nothing to remove in %s",
 			      options->prefix ?: names_join(pool, places, ", ")));
 	return true;

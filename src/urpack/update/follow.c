@@ -81,7 +81,7 @@ static const char *likely_release(struct pool *pool, const struct manifest *mani
 	return text_format(pool, "%ld.%ld", year + major - known_major, minor);
 }
 
-/* A series of tags is the source of one release, so no other may take it by a slip. */
+/* A series of tags is the source of one release, so no other may take it by mistake. */
 static bool check_unclaimed(const struct manifest *manifest, const char *tag, const char *version,
 			    struct error *err)
 {
@@ -200,7 +200,8 @@ static bool find_later(struct follower *follower, const struct release *model,
 	return true;
 }
 
-/* The tag that is suggested for the release. Any other must be named, as a slip would stay. */
+/* The tag that is suggested for the release. Any other needs --tag, as a wrong one would stay
+ * pinned. */
 static bool find_suggested_tag(struct follower *follower, struct pin_change *change,
 			       struct error *err)
 {

@@ -47,7 +47,7 @@ const struct tag *tags_newest(struct tags tags, const char *series)
 	return NULL;
 }
 
-static int rising(const void *one, const void *other)
+static int by_tag_version(const void *one, const void *other)
 {
 	const struct tag *first = one, *second = other;
 	int order = tag_compare(first->name, second->name);
@@ -79,7 +79,7 @@ static struct tags parse(struct pool *pool, const char *git, const char *listing
 			last = LIST_ADD(pool, all, tag);
 	}
 	if (releases.count)
-		qsort(releases.items, releases.count, sizeof(struct tag), rising);
+		qsort(releases.items, releases.count, sizeof(struct tag), by_tag_version);
 	FOR_EACH(tag, releases)
 		LIST_ADD(pool, all, *tag);
 	return all;

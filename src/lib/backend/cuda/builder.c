@@ -141,7 +141,7 @@ static bool use_named(struct pool *pool, const struct sdk_request *request, stru
 {
 	struct cuda cuda;
 
-	if (!cuda_probe(pool, request->toolkit, &cuda, err) ||
+	if (!cuda_probe(pool, request->named_sdk, &cuda, err) ||
 	    !check_version(pool, request, &cuda, err))
 		return false;
 	plan->needs = missing_parts(pool, &cuda, request->tracing);
@@ -152,7 +152,7 @@ static bool use_named(struct pool *pool, const struct sdk_request *request, stru
 }
 
 /*
- * The first toolkit that will do. An old one alone is refused rather than passed by: its driver is
+ * The first toolkit that will do. An old one alone is refused rather than skipped: its driver is
  * likely as old, and would not load an adapter built with the pinned headers.
  */
 static bool use_installed(struct pool *pool, const struct sdk_request *request,
@@ -221,11 +221,11 @@ static struct sdk_download conda_packages(struct pool *pool, const struct sdk_re
 static bool plan_sdk(struct pool *pool, const struct sdk_request *request, struct sdk_plan *plan,
 		     struct error *err)
 {
-	if (text_equal(request->toolkit, SDK_PINNED)) {
+	if (text_equal(request->named_sdk, SDK_PINNED)) {
 		plan->download = pinned_archives(pool, request);
 		return true;
 	}
-	if (request->toolkit)
+	if (request->named_sdk)
 		return use_named(pool, request, plan, err);
 	if (request->conda) {
 		plan->download = conda_packages(pool, request);

@@ -57,7 +57,7 @@ bool cache_allow_read_only(struct pool *pool, struct cache *cache, struct error 
 	return true;
 }
 
-/* The right to an entry and to its draft. Whatever is left of the draft goes with the claim. */
+/* The exclusive lock on an entry and its draft. Dropping it removes what is left of the draft. */
 struct claim {
 	int fd;
 	const char *lock;
@@ -101,7 +101,7 @@ static void drop_abandoned_claim(struct pool *pool, const char *path)
 		unlink(lock);
 }
 
-/* The record vouches for the tree, and its "seal" for the rest of the record. */
+/* The record holds the tree's hash, and its "seal" is the hash of the rest of the record. */
 static const char *seal_of(struct pool *pool, const json_t *record)
 {
 	json_t *rest = json_keep(pool, json_deep_copy(record));
@@ -206,7 +206,7 @@ bool cache_get(struct pool *pool, const struct cache *cache, const struct cache_
 	bool damaged = path_is_directory(kept);
 
 	if (request->downloads && cache->offline)
-		return fail(err, CACHE_BRING, "--offline, but %s is %s in %s", request->what,
+		return fail(err, CACHE_FETCH_ADVICE, "--offline, but %s is %s in %s", request->what,
 			    damaged ? "damaged" : "not", cache->directory);
 	if (damaged)
 		log_warning("%s is damaged in the cache; getting it again", request->what);
@@ -228,7 +228,7 @@ bool cache_scratch(struct pool *pool, const struct cache *cache, const char *kin
 	       directory_create(*directory, err);
 }
 
-/* All that goes by an entry's name. */
+/* The suffixes of the paths that belong to an entry. */
 static const char *const suffixes[] = { "", ".part", ".log" };
 
 /* A running build's files come and go, so whatever cannot be seen counts for nothing. */
@@ -252,36 +252,36 @@ static long long size_of(const char *path)
 	return bytes;
 }
 
-static struct cache_holding describe(struct pool *pool, const char *entries, const char *name)
+static struct cache_row describe(struct pool *pool, const char *entries, const char *name)
 {
 	const char *path = path_join(pool, entries, name);
 	const char *record = path_join(pool, path, "record.json");
 	const char *text = file_text(pool, record);
 	const json_t *notes = json_keep(pool, text ? json_loads(text, 0, NULL) : NULL);
-	struct cache_holding holding = { .name = name,
-					 .kind = text_capture(pool, name, "^([a-z]+)-"),
-					 .what = json_get_text(notes, "what") };
+	struct cache_row row = { .name = name,
+				 .kind = text_capture(pool, name, "^([a-z]+)-"),
+				 .what = json_get_text(notes, "what") };
 	struct stat info;
 
 	for (size_t i = 0; i < COUNT(suffixes); i++)
-		holding.bytes += size_of(text_format(pool, "%s%s", path, suffixes[i]));
-	holding.complete = notes && stat(record, &info) == 0;
-	if (holding.complete)
-		holding.used = info.st_mtime;
+		row.bytes += size_of(text_format(pool, "%s%s", path, suffixes[i]));
+	row.complete = notes && stat(record, &info) == 0;
+	if (row.complete)
+		row.used = info.st_mtime;
 	else
-		holding.what = "unfinished";
-	if (!holding.what || !text_is_line(holding.what))
-		holding.what = name;
-	return holding;
+		row.what = "unfinished";
+	if (!row.what || !text_is_line(row.what))
+		row.what = name;
+	return row;
 }
 
-bool cache_survey(struct pool *pool, const char *directory, struct cache_holdings *holdings,
-		  struct error *err)
+bool cache_list(struct pool *pool, const char *directory, struct cache_rows *rows,
+		struct error *err)
 {
 	const char *entries = path_join(pool, directory, "v1");
 	struct names files = { 0 }, names = { 0 };
 
-	*holdings = (struct cache_holdings){ 0 };
+	*rows = (struct cache_rows){ 0 };
 	if (access(entries, F_OK) < 0 && errno == ENOENT)
 		return true;
 	if (!directory_list(pool, entries, &files, err))
@@ -294,7 +294,7 @@ bool cache_survey(struct pool *pool, const char *directory, struct cache_holding
 			names_add_once(pool, &names, name);
 	}
 	FOR_EACH(name, names)
-		LIST_ADD(pool, *holdings, describe(pool, entries, *name));
+		LIST_ADD(pool, *rows, describe(pool, entries, *name));
 	return true;
 }
 
@@ -309,7 +309,7 @@ static bool try_lock(int fd, const char *path, bool *taken, struct error *err)
 }
 
 /* The caller has the entry's claim. Readers hold its record, and see it go in one rename. */
-static bool remove_claimed(struct pool *pool, const char *path, struct cache_holding *holding,
+static bool remove_claimed(struct pool *pool, const char *path, struct cache_row *row,
 			   struct error *err)
 {
 	const char *record = path_join(pool, path, "record.json");
@@ -330,15 +330,15 @@ static bool remove_claimed(struct pool *pool, const char *path, struct cache_hol
 	/* NFS cannot remove a directory while a file in it is open. */
 	drop_fd(&fd);
 	fd = -1;
-	holding->removed = directory_remove(draft, err) &&
-			   directory_remove(text_format(pool, "%s.log", path), err);
-	return holding->removed;
+	row->removed = directory_remove(draft, err) &&
+		       directory_remove(text_format(pool, "%s.log", path), err);
+	return row->removed;
 }
 
-static bool prune_one(const char *directory, struct cache_holding *holding, struct error *err)
+static bool prune_one(const char *directory, struct cache_row *row, struct error *err)
 {
 	AUTO_POOL struct pool pool = { 0 };
-	const char *path = text_format(&pool, "%s/v1/%s", directory, holding->name);
+	const char *path = text_format(&pool, "%s/v1/%s", directory, row->name);
 	const char *lock = text_format(&pool, "%s.lock", path);
 	AUTO_FD int fd = open(lock, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
 	bool claimed, ok = true;
@@ -348,19 +348,17 @@ static bool prune_one(const char *directory, struct cache_holding *holding, stru
 	if (!try_lock(fd, lock, &claimed, err))
 		return false;
 	if (claimed && file_is_at(fd, lock)) {
-		ok = remove_claimed(&pool, path, holding, err);
+		ok = remove_claimed(&pool, path, row, err);
 		unlink(lock);
 	}
-	holding->in_use = !holding->removed;
+	row->in_use = !row->removed;
 	return ok;
 }
 
-bool cache_prune(const char *directory, struct cache_holdings holdings, time_t cutoff,
-		 struct error *err)
+bool cache_prune(const char *directory, struct cache_rows rows, time_t cutoff, struct error *err)
 {
-	FOR_EACH(holding, holdings)
-		if ((!holding->complete || holding->used <= cutoff) &&
-		    !prune_one(directory, holding, err))
+	FOR_EACH(row, rows)
+		if ((!row->complete || row->used <= cutoff) && !prune_one(directory, row, err))
 			return false;
 	return true;
 }

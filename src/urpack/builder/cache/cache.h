@@ -15,7 +15,7 @@
 #include "lib/base/json.h"
 #include "lib/base/pool.h"
 
-#define CACHE_BRING                                                                                \
+#define CACHE_FETCH_ADVICE                                                                         \
 	"run 'urpack fetch' where there is a network, and copy its cache with tar or cp -a"
 
 struct cache {
@@ -42,8 +42,7 @@ struct cache_request {
 	const void *data;
 };
 
-/* Gives a read-only cache a temporary overflow, which goes with the pool but for a failure's log.
- */
+/* If the cache is read-only, new entries go to a temporary directory. Only failure logs stay. */
 MUST_CHECK bool cache_allow_read_only(struct pool *pool, struct cache *cache, struct error *err);
 
 /*
@@ -62,7 +61,7 @@ MUST_CHECK bool cache_scratch(struct pool *pool, const struct cache *cache, cons
 			      struct names key, const char **directory, struct error *err);
 
 /* An entry as `urpack cache` shows it. Listing and pruning are safe beside running builds. */
-struct cache_holding {
+struct cache_row {
 	const char *name; /* "source-0123..." */
 	const char *kind;
 	const char *what; /* in words */
@@ -72,12 +71,12 @@ struct cache_holding {
 	bool removed, in_use; /* cache_prune() sets these */
 };
 
-struct cache_holdings LIST_OF(struct cache_holding);
+struct cache_rows LIST_OF(struct cache_row);
 
 /* A cache that does not exist holds nothing. Files that urpack did not name are ignored. */
-MUST_CHECK bool cache_survey(struct pool *pool, const char *directory,
-			     struct cache_holdings *holdings, struct error *err);
+MUST_CHECK bool cache_list(struct pool *pool, const char *directory, struct cache_rows *rows,
+			   struct error *err);
 
 /* Removes those last used at or before `cutoff`, and the incomplete, unless a run is using them. */
-MUST_CHECK bool cache_prune(const char *directory, struct cache_holdings holdings, time_t cutoff,
+MUST_CHECK bool cache_prune(const char *directory, struct cache_rows rows, time_t cutoff,
 			    struct error *err);

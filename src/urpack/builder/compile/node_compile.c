@@ -168,7 +168,7 @@ bool node_program_for_plans(struct pool *pool, const struct build_options *optio
 		return true;
 	if (options->cache.offline && !cache_has(&options->cache, &library)) {
 		log_warning("leaving out " NODE_PROGRAM
-			    ", as the cache lacks its Jansson; " CACHE_BRING);
+			    ", as the cache lacks its Jansson; " CACHE_FETCH_ADVICE);
 		*program = NULL;
 		return true;
 	}

@@ -23,14 +23,15 @@
 	"[remote \"origin\"]\npromisor = true\npartialCloneFilter = blob:none\n"
 
 /* In a file that only we can read, so that a password in the address shows in no command line. */
-static const char *settings_for(struct pool *pool, const char *url, long patience)
+static const char *settings_for(struct pool *pool, const char *url, long stall_seconds)
 {
 	struct buffer text = { .pool = pool };
 
 	buffer_format(&text, SETTINGS "url = \"");
 	for (const char *at = url; *at; at++)
 		buffer_format(&text, strchr("\"\\", *at) ? "\\%c" : "%c", *at);
-	buffer_format(&text, "\"\n[http]\nlowSpeedLimit = 1000\nlowSpeedTime = %ld\n", patience);
+	buffer_format(&text, "\"\n[http]\nlowSpeedLimit = 1000\nlowSpeedTime = %ld\n",
+		      stall_seconds);
 	return buffer_text(&text);
 }
 
@@ -59,15 +60,15 @@ NULL_TERMINATED static bool run_git(struct pool *pool, struct process git,
 	return process_check(pool, &git, result, err);
 }
 
-static bool prepare(struct pool *pool, const struct process *git, const char *url, long patience,
-		    struct error *err)
+static bool prepare(struct pool *pool, const struct process *git, const char *url,
+		    long stall_seconds, struct error *err)
 {
 	const char *inside = path_join(pool, git->directory, ".git");
 
 	/* The tree's attributes must not run a filter program. */
 	return run_git(pool, *git, NULL, err, "init", "--quiet", "--template=", NULL) &&
 	       file_write(path_join(pool, inside, "config"), 0600,
-			  text_bytes(settings_for(pool, url, patience)), err) &&
+			  text_bytes(settings_for(pool, url, stall_seconds)), err) &&
 	       file_write(path_join(pool, inside, "info/attributes"), 0644,
 			  text_bytes("* -filter -ident\n"), err) &&
 	       file_write(path_join(pool, inside, "info/sparse-checkout"), 0644,
@@ -79,16 +80,17 @@ static bool start(struct pool *pool, const char *url, const char *directory, str
 		  struct error *err)
 {
 	const char *scheme = text_lower(pool, text_capture(pool, url, "^([A-Za-z]+):"));
-	long patience;
+	long stall_seconds;
 
-	if (!download_patience(&patience, err))
+	if (!download_patience(&stall_seconds, err))
 		return false;
-	*git = (struct process){ .directory = directory, .time_limit = 60 * (unsigned)patience };
+	*git = (struct process){ .directory = directory,
+				 .time_limit = 60 * (unsigned)stall_seconds };
 	names_add_all(pool, &git->environment, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_DIR",
 		      "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR",
 		      "GIT_DEFAULT_HASH", text_format(pool, "GIT_ALLOW_PROTOCOL=https:%s", scheme),
 		      NULL);
-	return prepare(pool, git, url, patience, err);
+	return prepare(pool, git, url, stall_seconds, err);
 }
 
 bool git_checkout(struct pool *pool, const struct release *release, const char *directory,

@@ -15,7 +15,7 @@ static const char *revision_of(const struct release *release)
 	return release->tag ? release->tag : release->commit ? release->commit : "the source";
 }
 
-static const char *how_to_bring(struct pool *pool, const struct release *release)
+static const char *manual_download_advice(struct pool *pool, const struct release *release)
 {
 	return text_format(
 		pool,
@@ -90,7 +90,7 @@ static bool fill_from_download(struct pool *pool, struct cache_entry *entry,
 {
 	struct download download = { .sha256 = release->archive.sha256,
 				     .path = path_join(pool, entry->scratch, "archive"),
-				     .remedy = how_to_bring(pool, release) };
+				     .remedy = manual_download_advice(pool, release) };
 	const char *sha256 = NULL;
 
 	names_add(pool, &download.urls, release->archive.url);
@@ -116,14 +116,15 @@ static bool fill_from_release(struct pool *pool, struct cache_entry *entry, cons
 		if (fill_from_git(pool, entry, release, err))
 			return true;
 		if (!by_archive)
-			return fail(err, how_to_bring(pool, release), "%s", err->cause);
+			return fail(err, manual_download_advice(pool, release), "%s", err->cause);
 		log_warning("%s; trying the archive", err->cause);
 		if (!directory_remove(entry->tree, err))
 			return false;
 	}
 	if (by_archive)
 		return fill_from_download(pool, entry, release, err);
-	return fail(err, text_format(pool, "install git; or, %s", how_to_bring(pool, release)),
+	return fail(err,
+		    text_format(pool, "install git; or, %s", manual_download_advice(pool, release)),
 		    "oneAPI %s is pinned by its commit alone, and only git can check that",
 		    release->version);
 }

@@ -10,7 +10,7 @@
 
 #define RUNTIME "unified-runtime"
 #define XPTI "xpti"
-#define LANDMARK "source/adapters/CMakeLists.txt"
+#define MARKER_FILE "source/adapters/CMakeLists.txt"
 #define WANTED "give a checkout or an archive of intel/llvm v6.2 or later, or of its " RUNTIME
 
 /* Directly below either directory. */
@@ -68,12 +68,12 @@ static bool add_digest(struct pool *pool, const char *directory, struct names *d
 bool source_tree_locate(struct pool *pool, const char *path, struct source_directory *found,
 			struct error *err)
 {
-	const char *landmark = path_find(pool, path, RUNTIME "/" LANDMARK, LANDMARK, NULL);
+	const char *marker = path_find(pool, path, RUNTIME "/" MARKER_FILE, MARKER_FILE, NULL);
 
-	if (!landmark)
+	if (!marker)
 		return fail(err, WANTED, "%s has no " RUNTIME " source", path);
 	*found = (struct source_directory){
-		.runtime = pool_copy(pool, landmark, strlen(landmark) - strlen(LANDMARK)),
+		.runtime = pool_copy(pool, marker, strlen(marker) - strlen(MARKER_FILE)),
 	};
 
 	const char *xpti = path_join(pool, found->runtime, "../" XPTI);
@@ -94,7 +94,7 @@ bool source_tree_copy(const struct source_directory *from, const char *tree, str
 
 struct search {
 	struct pool *pool;
-	const char *prefix; /* of the shallowest landmark seen: "" or "top/" */
+	const char *prefix; /* of the shallowest marker seen: "" or "top/" */
 };
 
 static const char *keep(struct pool *pool, const char *directory, const char *relative)
@@ -115,7 +115,7 @@ static const char *choose_from_llvm(struct pool *pool, const char *name, void *d
 			return keep(pool, RUNTIME, places[i] + strlen(RUNTIME "/"));
 		if (text_starts(places[i], XPTI "/"))
 			return keep(pool, XPTI, places[i] + strlen(XPTI "/"));
-		if (text_equal(places[i], LANDMARK) && (!search->prefix || i == 0))
+		if (text_equal(places[i], MARKER_FILE) && (!search->prefix || i == 0))
 			search->prefix = pool_copy(search->pool, name, (size_t)(places[i] - name));
 	}
 	return NULL;
@@ -133,7 +133,7 @@ bool source_tree_unpack(const char *archive, const char *tree, struct error *err
 
 	if (!unpack_archive(archive, tree, choose_from_llvm, &search, err))
 		return false;
-	if (path_is_file(path_join(&pool, tree, RUNTIME "/" LANDMARK)))
+	if (path_is_file(path_join(&pool, tree, RUNTIME "/" MARKER_FILE)))
 		return true;
 	if (!search.prefix)
 		return fail(err, WANTED, "it has no " RUNTIME " source");

@@ -164,7 +164,7 @@ static void check_download(struct pool *pool, const struct cache *cache,
 	if (cache->offline)
 		LIST_ADD(pool, *needs,
 			 { text_format(pool, "%s in the cache", download->what), NULL,
-			   CACHE_BRING });
+			   CACHE_FETCH_ADVICE });
 	else if (download->conda.count && !path_program(pool, "micromamba"))
 		LIST_ADD(pool, *needs,
 			 { text_format(pool, "micromamba, to get %s", download->what), NULL,
@@ -182,14 +182,14 @@ static void check_plan(struct pool *pool, const struct cache *cache, const struc
 		LIST_ADD(pool, *needs,
 			 { text_format(pool, "the source of oneAPI %s in the cache",
 				       plan->item.release->version),
-			   NULL, CACHE_BRING });
+			   NULL, CACHE_FETCH_ADVICE });
 	if (plan->patches.count)
 		find_program(pool, needs, "patch", "patch");
 	FOR_EACH(patch, plan->patches)
 		if (cache->offline && !patching_is_local(cache, patch))
 			LIST_ADD(pool, *needs,
 				 { text_format(pool, "the patch %s in the cache", patch->name),
-				   NULL, CACHE_BRING });
+				   NULL, CACHE_FETCH_ADVICE });
 	if (!plan->vendor.sdk.root)
 		check_download(pool, cache, &plan->vendor.download, needs);
 	if (!plan->umf.sdk.root)
