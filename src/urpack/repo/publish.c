@@ -102,8 +102,9 @@ static bool write_site(struct indexes *indexes, struct site *site, const struct 
 	if (indexes->signer)
 		add_keys(indexes, site->listing.keys);
 	return dnf_add(indexes, site->work, err) && apt_add(indexes, err) &&
-	       simple_add(indexes, err) && catalogue_add(indexes, err) &&
-	       page_add(indexes, manifest, err) && site_commit(site, indexes, err);
+	       simple_add(indexes, err) && recipes_add(indexes, err) &&
+	       catalogue_add(indexes, err) && page_add(indexes, manifest, err) &&
+	       site_commit(site, indexes, err);
 }
 
 /* A site that exists may have a quiet week. A new one with nothing in it is a mistake. */

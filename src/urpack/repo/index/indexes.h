@@ -81,11 +81,25 @@ void reuse_note(const struct indexes *indexes, const struct index_set *set);
 MUST_CHECK bool dnf_add(struct indexes *indexes, const char *packages_parent, struct error *err);
 MUST_CHECK bool apt_add(struct indexes *indexes, struct error *err);
 MUST_CHECK bool simple_add(struct indexes *indexes, struct error *err);
+/* easybuild/ and spack/. */
+MUST_CHECK bool recipes_add(struct indexes *indexes, struct error *err);
 /* SHA256SUMS and manifest.json. */
 MUST_CHECK bool catalogue_add(struct indexes *indexes, struct error *err);
 /* The manifest gives the compatibility table. */
 MUST_CHECK bool page_add(struct indexes *indexes, const struct manifest *manifest,
 			 struct error *err);
+
+/* What EasyBuild and Spack call an adapter's tar, and the paths of its recipes in the site. */
+struct recipe_names {
+	const char *package; /* "oneapi-ur-cuda" */
+	const char *version; /* "2025.3-1" */
+	const char *easyconfig;
+	const char *spack_repository;
+	const char *spack_package;
+};
+
+bool recipes_cover(const struct entry *entry);
+struct recipe_names recipes_name(const struct indexes *indexes, const struct entry *tar);
 
 /* Warns of clients left without an adapter. The entries from `first_new` on are this publish's. */
 void gaps_warn(const struct indexes *indexes, size_t first_new);
