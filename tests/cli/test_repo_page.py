@@ -2,17 +2,20 @@
 
 import re
 import shlex
+import sys
 from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 
-from support import libraries, need, run, urpack, urpack_json, write_json
+from support import TOP, libraries, need, run, urpack, urpack_json, write_json
 from support.browser import LEAST_CONTRAST, Browser, webdriver
 from support.sample import build_sample
-from support.sites import PACKAGE, Server, Site, pack
+from support.sites import PACKAGE, Server, Site, other_wheel, pack
 
 ODD = "<script>document.title=\"x\"</script> & '$(id)' 100% é"
 DOCTOR = "oneapi-ur doctor"
+ENVIRONMENT = ". /opt/intel/oneapi/setvars.sh"
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +28,9 @@ def browser():
 def full(keyring, kit, tmp_path_factory):
     """A site with every format, and one channel of each kind."""
     top = tmp_path_factory.mktemp("page")
-    build_sample(kit, "--release=2", "--format=rpm,deb,sh,tar,srpm,dsc", "--debug-symbols", cwd=top)
+    build_sample(
+        kit, "--release=2", "--format=rpm,deb,sh,tar,whl,srpm,dsc", "--debug-symbols", cwd=top
+    )
     pack(top / "dist")
     pack(top / "dist", oneapi="2025.2")
     pack(top / "dist", backend="hip", formats="deb,tar")
@@ -78,6 +83,7 @@ def test_a_choice_shows_its_commands_needs_and_files(browser, full):
     assert browser.shown("#install pre")[2:] == [
         "sudo dnf install oneapi-ur-cuda",
         f"sudo dnf install {PACKAGE}",
+        ENVIRONMENT,
         DOCTOR,
     ]
     assert "for oneAPI 2025.3 and 2025.2." in browser.shown("#dnf")[0]
@@ -116,7 +122,7 @@ def test_a_system_that_is_too_old_gets_no_commands(browser, mixed):
     # The unversioned package would bring 2025.3's too, which cannot be installed there.
     browser.choose("2025.2")
     assert installs(browser) == ["sudo apt install oneapi-ur-cuda-2025.2"]
-    assert "Instead of" not in browser.shown("#apt")[0]
+    assert "To stay with one release" not in browser.shown("#apt")[0]
     browser.choose("debian12")
     assert installs(browser)[0] == "sudo apt install oneapi-ur-cuda"
     browser.choose("apt")
@@ -139,7 +145,7 @@ def test_each_system_is_led_to_its_own_build(browser, mixed):
         assert browser.shown("#install pre")[1].endswith(f"/oneapi-ur.repo {mixed.url}{file}")
         assert (mixed / file[1:]).is_file()
     browser.choose("installer", "rhel8")
-    commands, _ = browser.shown("#install pre")
+    _, commands, _ = browser.shown("#install pre")
     (installer,) = (file for file in mixed.listing()["files"] if file["sha256"] in commands)
     assert installer["glibc"] == "2.2.5" and browser.answer().startswith("Yes.")
     browser.choose("packages", "rhel8", "2025.2")
@@ -156,22 +162,107 @@ def test_each_system_is_led_to_its_own_build(browser, mixed):
         (
             "backend=hip&system=rhel9&method=packages",
             "RHEL 9 under “Packages”",
-            "another way: No root",
+            "another way: No root, EasyBuild, Spack",
         ),
-        ("backend=opencl", "opencl", "urpack install"),
-        ("system=plan9", "plan9", "urpack install"),
-        ("release=<b>call+555-0100", "oneAPI unknown", "urpack install"),
     ],
 )
 def test_a_link_to_what_the_site_lacks_says_so_at_the_picker(browser, full, query, named, way_on):
     browser.visit(f"{full.url}/?{query}")
     assert browser.answer().startswith("No.") and named in browser.answer()
     assert browser.shown("#install pre") == [] and browser.facts() == {}
+    assert browser.shown(".files a") == [] and "None of" in browser.shown("#files p")[0]
     (way_out,) = browser.shown("#way-out")
     assert way_on in way_out and ("Codeplay" in way_out) != ("urpack install" in way_out)
     assert browser.chosen() == browser.linked()
     assert "2026.1" in browser.shown("#release .lacking + span")
     assert browser.get_log("browser") == []
+
+
+@pytest.mark.parametrize(
+    "query, named",
+    [
+        ("backend=metal", "backend “metal”"),
+        ("system=plan9", "system “plan9”"),
+        ("method=conda", "method “conda”"),
+        ("release=<b>call+555-0100", "release “unknown”"),
+    ],
+)
+def test_a_value_that_the_page_does_not_know_is_not_answered_with_no(browser, full, query, named):
+    browser.visit(f"{full.url}/?{query}")
+    assert browser.answer().startswith("Choose again.") and named in browser.answer()
+    assert browser.shown("#install pre, #way-out, .files a") == [] and browser.facts() == {}
+    assert browser.chosen() == browser.linked() and browser.get_log("browser") == []
+    browser.choose("cuda", "rhel9", "2025.3", "packages")
+    assert browser.answer().startswith("Yes.")
+
+
+@pytest.mark.parametrize(
+    "query, meant",
+    [
+        ("backend=CUDA&system=RHEL+9&release=v2025.2.1&method=Packages", "cuda rhel9 2025.2"),
+        ("backend=amd&system=deb12", "hip debian12 2025.3"),
+        ("backend=NVIDIA&system=dnf-fc43", "cuda fedora43 2025.3"),
+        ("system=openSUSE+Leap+15.6", "cuda opensuse15.6 2025.3"),
+    ],
+)
+def test_a_link_may_spell_its_values_in_other_ways(browser, full, query, meant):
+    browser.visit(f"{full.url}/?{query}")
+    assert browser.chosen() == browser.linked()
+    assert " ".join(browser.linked().values()) == f"{meant} packages"
+    assert browser.answer().startswith("Yes.") and installs(browser)
+
+
+def test_a_backend_that_the_site_lacks_and_opencl_get_the_truth(browser, site):
+    pack("dist", formats="deb")
+    site.publish("dist", keys=[])
+    browser.visit(site.url)
+    browser.choose("hip")
+    assert browser.answer().startswith("No.") and browser.shown(".files a") == []
+    assert browser.shown("#build-command") == ["urpack install --backend hip"]
+    assert "ask the publisher for its source" in browser.shown("#way-out")[0]
+    browser.choose("opencl")
+    assert browser.answer().startswith("Not needed.")
+    assert browser.shown("#install pre, #way-out") == []
+
+    pack("dist", formats="deb", backend="opencl")
+    run("tar", "-czf", "dist/urpack-0.1.0.tar.gz", "-C", TOP, "Makefile")
+    site.publish("dist", keys=[])
+    browser.refresh()
+    assert browser.answer().startswith("Not needed.") and "lacks it" in browser.answer()
+    assert installs(browser) and "doctor" not in browser.shown("#routes")[0]
+    browser.choose("hip")
+    source = browser.find_element("link text", "its source").get_attribute("href")
+    assert source == f"{site.url}/packages/urpack-0.1.0.tar.gz"
+
+
+def test_a_phone_shows_the_answer_on_its_first_screen(browser, full):
+    for query in ("system=rhel9", "system=dnf", "release=2026.1"):
+        browser.visit(f"{full.url}/?{query}", width=320, height=568)
+        box = browser.find_element("id", "answer").rect
+        assert box["y"] > 0 and box["y"] + box["height"] <= 569
+
+
+def test_pip_installs_as_shown_and_takes_the_adapter_from_the_site_alone(browser, full):
+    pytest.importorskip("pip")
+    browser.visit(f"{full.url}/?method=pip&system=debian13")
+    assert browser.answer().startswith("Yes.")
+    commands, check = browser.shown("#install pre")
+    other_wheel("usual", "intel_sycl_rt", "2025.3.1")
+    other_wheel("usual", "oneapi_ur_cuda", "2025.3.post99")
+    run(sys.executable, "-m", "venv", "--without-pip", "--system-site-packages", "venv")
+    with Server("usual") as usual:
+        pip = f"""pip() {{
+            case $* in *--index-url*) ;; *) set -- "$@" --no-index --find-links {usual.url} ;; esac
+            python -m pip --isolated --disable-pip-version-check --no-cache-dir "$@"
+        }}"""
+        run("sh", "-c", f"{pip}; . venv/bin/activate && {commands}", env={"VIRTUAL_ENV": ""})
+    installed = {path.name for path in Path("venv").glob("lib/*/*/*.dist-info")}
+    assert installed == {
+        "intel_sycl_rt-2025.3.1.dist-info",
+        "oneapi_ur_cuda-2025.3.post2.dist-info",
+    }
+    assert Path("venv/lib/libur_adapter_cuda.so.0").is_file()
+    run("sh", "-c", f"venv/bin/{check} --help")
 
 
 def test_the_address_and_the_page_always_agree(browser, full):
@@ -197,7 +288,7 @@ def test_the_address_and_the_page_always_agree(browser, full):
 
     # As the page of urpack's first release wrote it.
     browser.visit(f"{full.url}/?backend=cuda&release=2025.3&system=installer")
-    assert browser.shown("#install pre")[0].endswith(".sh")
+    assert browser.shown("#install pre")[1].endswith("2025.3.sh")
 
 
 @pytest.mark.slow
@@ -214,7 +305,7 @@ def test_the_keyboard_alone_chooses_and_copies(browser, full):
     browser.execute_script(
         "window.kept = navigator.clipboard; delete Navigator.prototype.clipboard"
     )
-    browser.press(keys.TAB, keys.SPACE)
+    browser.press(keys.TAB, keys.TAB, keys.SPACE)
     assert browser.clipboard().strip() == DOCTOR
 
 
@@ -233,7 +324,9 @@ def test_without_scripts_everything_is_shown(browser, full):
     assert all(file["sha256"] in text for file in full.listing()["files"])
     for link in re.findall(r'<a href="([^"]+)"', browser.page_source):
         assert (
-            f'id="{link[1:]}"' in browser.page_source if link[0] == "#" else (full / link).is_file()
+            f'id="{link[1:]}"' in browser.page_source
+            if link[0] == "#"
+            else (full / unquote(link)).is_file()
         )
 
 
@@ -246,9 +339,9 @@ def test_without_scripts_what_is_missing_comes_before_any_command(browser, mixed
     assert list(rows)[::-1] == [row["oneapi_version"] for row in urpack_json("list")["releases"]]
     assert "2026.1 No adapter on this site" in before and "urpack install" in before
     assert "RHEL 8" in rows["2025.2"][-1] and "RHEL 8" not in rows["2025.2"][-2]
-    assert "installer or tar alone: Debian 11" in rows["2025.3"][-2]
-    assert "With dnf, on RHEL 8\n" in before
-    assert "Does not run on\nDebian 11, Ubuntu 20.04" in browser.shown("#apt")[0]
+    assert "another way: Debian 11" in rows["2025.3"][-2]
+    assert "With dnf, on RHEL 8\n" in text
+    assert "Does not run on Debian 11, Ubuntu 20.04" in browser.shown("#apt")[0]
 
 
 def test_a_stand_in_is_not_called_the_pin(browser, site):
@@ -362,12 +455,14 @@ def test_text_stays_text(browser, site, keyring):
     address, site.url = site.url, "https://example.org/it's&amp(100%25)/@NAME@"
     site.publish("dist", keys=[keyring.new_key(ODD, "ed25519")])
     browser.visit(address)
-    # The vendor, the note, and the key's user before the import and under Verify.
-    assert browser.find_element("tag name", "body").text.count(ODD) == 4 and browser.title != "x"
+    # The vendor, both notes, and the key's user before the import and under Verify.
+    assert browser.find_element("tag name", "body").text.count(ODD) == 5 and browser.title != "x"
     assert shlex.split(browser.shown("pre")[1])[3] == f"{site.url}/key.asc"
     browser.choose("2025.1")
     assert ODD in browser.shown("#way-out")[0]
     browser.choose("2026.1")
     assert f"Ask {package['maintainer']} for" in browser.shown("#way-out")[0]
+    browser.visit(address, scripts=False)
+    assert ODD in browser.shown("#verify")[0] and browser.title != "x"
     assert f"\ngpgkey={site.url}/key.asc\n" in (site / "oneapi-ur.repo").read_text()
     assert f"\nURIs: {site.url}/\n" in (site / "oneapi-ur.sources").read_text()

@@ -3,25 +3,12 @@
 import json
 import shutil
 import sys
-import zipfile
 from pathlib import Path
 
 import pytest
 
 from support import TOP, run, snapshot
-from support.sites import PACKAGE, UNVERSIONED, pack
-
-
-def other_wheel(directory, name, version, *headers):
-    Path(directory).mkdir(exist_ok=True)
-    path = Path(directory, f"{name}-{version}-py3-none-any.whl")
-    metadata = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}", *headers]
-    with zipfile.ZipFile(path, "w") as archive:
-        info = f"{name}-{version}.dist-info"
-        archive.writestr(f"{info}/METADATA", "\n".join(metadata) + "\n\nRequires-Python: <1\n")
-        archive.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
-        archive.writestr(f"{info}/RECORD", "")
-    return path.name
+from support.sites import PACKAGE, UNVERSIONED, other_wheel, pack
 
 
 def download(site, *requirements, status=0):

@@ -3,12 +3,11 @@
 import ast
 import os
 import re
-import shutil
 from pathlib import Path
 
 import pytest
 
-from support import conda_prefix, run, snapshot, urpack, write_json
+from support import conda_prefix, need, run, snapshot, urpack, write_json
 from support.loaders import real_runtime, share
 from support.sites import PACKAGE, pack
 
@@ -104,8 +103,9 @@ def compilers_module(bench, top):
 @pytest.mark.slow
 def test_easybuild_makes_one_module_with_which_sycl_ls_lists_the_gpu(site, bench, tmp_path):
     easybuild = conda_prefix("easybuild")
-    if not LMOD.exists() or not shutil.which("curl"):
-        pytest.skip("lmod or curl is not installed")
+    need("curl")
+    if not LMOD.exists():
+        pytest.skip("lmod is not installed")
     library = bench.adapter(umf="2025.3").library
     urpack("pack", "--library", library, "--oneapi=2025.3", "--format=tar")
     site.path /= "a b"
@@ -136,3 +136,12 @@ def test_easybuild_makes_one_module_with_which_sycl_ls_lists_the_gpu(site, bench
     assert re.search(r"^\[cuda:gpu\]", loaded, re.M), loaded
     assert loaded.endswith("/oneapi-lib\n") and snapshot(root) == before
     assert any(path.endswith(".tar.gz") for status, path in site.server.log if status == 200)
+
+    # Another release's adapter, with its easyconfig changed to take this oneAPI.
+    pack("other", formats="tar", oneapi="2025.2")
+    site.publish("other", keys=[])
+    name = "oneapi-ur-cuda-2025.2-1.eb"
+    Path(name).write_text((site / "easybuild" / name).read_text().replace("2025.2.0", "2025.3.0"))
+    refused = shell(f"eb {name}", status=None)
+    assert refused.returncode and "oneAPI 2025.2" in refused.stdout + refused.stderr
+    assert not list(tmp_path.glob("centre/modules/all/oneapi-ur-cuda/2025.2*"))

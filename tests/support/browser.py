@@ -51,11 +51,11 @@ class Browser(webdriver.Chrome):
         )
         super().__init__(service=driver, options=options)
 
-    def visit(self, url, width=1100, scheme="light", scripts=True):
+    def visit(self, url, width=1100, height=800, scheme="light", scripts=True):
         for command, settings in {
             "setDeviceMetricsOverride": {
                 "width": width,
-                "height": 800,
+                "height": height,
                 "deviceScaleFactor": 1,
                 "mobile": False,
             },

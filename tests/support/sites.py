@@ -10,6 +10,7 @@ import shutil
 import tempfile
 import threading
 import time
+import zipfile
 from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -154,6 +155,19 @@ def pack_for_glibc_2_34(directory, release, **options):
     return pack(directory, release, code=code, **options)
 
 
+def other_wheel(directory, name, version, *headers):
+    """Writes an empty wheel of some other project, and gives its name."""
+    Path(directory).mkdir(exist_ok=True)
+    path = Path(directory, f"{name}-{version}-py3-none-any.whl")
+    metadata = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}", *headers]
+    with zipfile.ZipFile(path, "w") as archive:
+        info = f"{name}-{version}.dist-info"
+        archive.writestr(f"{info}/METADATA", "\n".join(metadata) + "\n\nRequires-Python: <1\n")
+        archive.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n")
+        archive.writestr(f"{info}/RECORD", "")
+    return path.name
+
+
 class Server(http.server.ThreadingHTTPServer):
     """Serves a directory on loopback, with nothing that a static host would lack."""
 
@@ -240,16 +254,16 @@ class Site:
     def page_commands(self, section):
         """The command blocks of "dnf", "apt-deb12", "installer", "prefix", "verify" and so on.
 
-        The one that only shows the key is left out, so a package manager's first is its set-up.
-        The page of a stored site of format 1 names its sections by data-system.
+        Those that only show the key or set oneAPI's environment are left out, so the first is a
+        package manager's set-up. They come from the plain table, or a stored site's sections.
         """
         found = re.search(
-            f'(?: id|<section data-system)="{section}">(.*?)</section>',
+            f'(?: id|<section data-system)="{section}">(.*?)</(?:section|tbody)>',
             (self / "index.html").read_text(),
             re.S,
         )
         blocks = map(html.unescape, re.findall(r"<pre><code>(.*?)</code>", found[1], re.S))
-        return [block for block in blocks if not block.endswith("--show-keys")]
+        return [block for block in blocks if not block.endswith(("--show-keys", "setvars.sh"))]
 
     def verified(self, *files):
         """What gpgv finds signed by a key of the site's key.gpg."""

@@ -15,10 +15,14 @@ static const struct distribution table[] = {
 	{ "Ubuntu 22.04", "ubuntu22.04", "apt", "2.35", "3.4.30" },
 	{ "Debian 12", "debian12", "apt", "2.36", "3.4.30" },
 	{ "SLES 15 SP6", "sles15sp6", "zypper", "2.38", "3.4.32" },
+	{ "openSUSE Leap 15.6", "opensuse15.6", "zypper", "2.38", "3.4.32" },
 	{ "RHEL 10", "rhel10", "dnf", "2.39", "3.4.33" },
 	{ "Ubuntu 24.04", "ubuntu24.04", "apt", "2.39", "3.4.33" },
 	{ "SLES 16", "sles16", "zypper", "2.40", "3.4.34" },
+	{ "openSUSE Leap 16.0", "opensuse16.0", "zypper", "2.40", "3.4.34" },
 	{ "Debian 13", "debian13", "apt", "2.41", "3.4.33" },
+	{ "Fedora 43", "fedora43", "dnf", "2.42", "3.4.34" },
+	{ "Fedora 44", "fedora44", "dnf", "2.43", "3.4.35" },
 	{ "Ubuntu 26.04", "ubuntu26.04", "apt", "2.43", "3.4.35" },
 };
 

@@ -1,7 +1,6 @@
 #include "lib/base/json.h"
 #include "lib/base/text.h"
 #include "urpack/cli/commands.h"
-#include "urpack/cli/selection_options.h"
 #include "urpack/repo/publish.h"
 
 static const struct option_spec options[] = {

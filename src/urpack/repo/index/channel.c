@@ -126,11 +126,13 @@ static struct channel *built_for(struct family *family, const struct entry *entr
 	return target;
 }
 
-/* By its id, or by the short forms that release numbers have: el8 and deb12. */
+/* By its id, or by the short forms that release numbers have: el8, fc43 and deb12. */
 static const struct distribution *distribution_named(struct pool *pool, const char *tag)
 {
 	if (text_matches(tag, "^el[0-9]"))
 		tag = text_format(pool, "rh%s", tag);
+	if (text_matches(tag, "^fc[0-9]"))
+		tag = text_format(pool, "fedora%s", tag + strlen("fc"));
 	if (text_matches(tag, "^deb[0-9]"))
 		tag = text_format(pool, "debian%s", tag + strlen("deb"));
 	FOR_EACH(distribution, distributions)
