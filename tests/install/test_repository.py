@@ -9,16 +9,24 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from support import ENVIRONMENT, TOP, conda_prefix, snapshot
-from support.clients import MANAGERS, SYSTEMS, Client
+from support.clients import MANAGERS, Client
 from support.machine import script
 from support.sample import build_sample
 from support.sites import PACKAGE, UNVERSIONED, Keyring, clock_at, pack, pack_for_glibc_2_34
-from support.suites import MARKED_SUITES, Suite
+from support.suites import SUITES, Suite
 
 RPM_MANAGERS = pytest.mark.parametrize("client", ["dnf", "zypper"], indirect=True)
 
 
-@pytest.fixture(params=SYSTEMS)
+def suites(slow=()):
+    """Another Debian's programs seldom behave differently, so most cases are exhaustive."""
+    return [
+        pytest.param(suite, marks=pytest.mark.slow if suite in slow else pytest.mark.exhaustive)
+        for suite in SUITES
+    ]
+
+
+@pytest.fixture(params=["host", *suites()])
 def system(request):
     return request.param
 
@@ -34,6 +42,7 @@ def said(result):
     return result.stdout + result.stderr
 
 
+@pytest.mark.parametrize("system", ["host", *suites(slow=["trixie"])])
 def test_install_upgrade_downgrade_and_remove(client, site):
     first = pack("one")
     site.publish("one")
@@ -161,7 +170,7 @@ def test_the_same_timing_does_break_a_client_of_the_plain_address(client, site):
     assert result.returncode != 0 and "signature" in said(result).lower()
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_client_that_polls_during_50_publishes_never_fails(client, site):
     pack("0")
     site.publish("0")
@@ -232,15 +241,24 @@ def test_an_unsigned_site_installs(client, site):
     assert client.adapter() == adapter
 
 
-@pytest.mark.slow
-def test_source_and_debug_packages_come_through_the_package_manager(client, site, kit):
+@pytest.fixture(scope="module")
+def two_builds(kit, tmp_path_factory):
+    """The package directory after a first build, and after a second."""
+    top = tmp_path_factory.mktemp("builds")
     # Its C library is older than that of any client.
     compilers = conda_prefix("gcc-7") / "bin/x86_64-conda-linux-gnu"
     env = {"CC": f"{compilers}-cc", "CXX": f"{compilers}-c++"}
     for release in (1, 2):
         formats = "--format=rpm,deb,srpm,dsc"
-        build_sample(kit, f"--release={release}", formats, "--debug-symbols", env=env)
-        site.publish("dist")
+        build_sample(kit, f"--release={release}", formats, "--debug-symbols", env=env, cwd=top)
+        shutil.copytree(top / "dist", top / str(release))
+    return top / "1", top / "2"
+
+
+@pytest.mark.slow
+def test_source_and_debug_packages_come_through_the_package_manager(client, site, two_builds):
+    for packages in two_builds:
+        site.publish(packages)
     client.add(site).refresh()
     client("install", PACKAGE + ("-dbgsym" if client.manager == "apt" else "-debuginfo"))
     assert list(client.path.glob("usr/lib/debug/**/*.debug"))
@@ -256,7 +274,7 @@ def test_source_and_debug_packages_come_through_the_package_manager(client, site
     fetched = {path.rsplit("/")[-1] for status, path in site.server.log if status == 200}
     parts = r"-2\.dsc|-2\.debian\.tar|\.orig\.tar\.xz|\.orig-r2\.tar"
     ends = parts if client.manager == "apt" else r"-2\.src\.rpm"
-    wanted = {name for name in snapshot("dist") if re.search(ends, name)}
+    wanted = {name for name in snapshot(two_builds[1]) if re.search(ends, name)}
     assert wanted and wanted <= fetched
 
 
@@ -283,7 +301,7 @@ def test_a_site_on_a_shared_file_system(client, site):
     assert client.adapter() == adapter
 
 
-@pytest.mark.parametrize("suite", MARKED_SUITES)
+@pytest.mark.parametrize("suite", suites())
 def test_each_suites_createrepo_gives_a_whole_site(suite, site, tmp_path):
     root = Suite(suite, ["createrepo-c"], tmp_path / "root").path
     script(
@@ -349,7 +367,8 @@ def test_an_odd_address_leads_to_a_distributions_packages(client, site, scheme):
 @pytest.mark.parametrize(
     "system, client",
     [
-        *itertools.product(["host", "trixie"], MANAGERS),
+        *(("host", manager) for manager in MANAGERS),
+        *(pytest.param("trixie", manager, marks=pytest.mark.exhaustive) for manager in MANAGERS),
         pytest.param("sid", "dnf5", marks=pytest.mark.exhaustive),
     ],
     indirect=["client"],

@@ -77,7 +77,7 @@ class Year:
     "system, managers",
     [
         pytest.param("host", MANAGERS, id="host"),
-        pytest.param("trixie", MANAGERS, id="trixie"),
+        pytest.param("trixie", MANAGERS, id="trixie", marks=pytest.mark.exhaustive),
         pytest.param("sid", ["dnf5"], id="sid-dnf5", marks=pytest.mark.exhaustive),
     ],
 )

@@ -12,10 +12,9 @@ import time
 import pytest
 
 from support import libraries, need, roots, run
-from support.suites import MARKED_SUITES, Suite
+from support.suites import Suite
 
 MANAGERS = ("dnf", "zypper", "apt")
-SYSTEMS = ("host", *MARKED_SUITES)
 SUITE_PACKAGES = ("rpm", "dnf", "zypper", "curl", "ca-certificates")
 
 # Debian's rpm would otherwise keep its database in the home directory.

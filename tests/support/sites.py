@@ -22,6 +22,8 @@ from support import ENVIRONMENT, URPACK, libraries, need, run, snapshot, urpack
 UNVERSIONED = "oneapi-ur-cuda"
 PACKAGE = f"{UNVERSIONED}-2025.3"
 STORED_URL = "http://packages.invalid"
+# What pack() has made. Most tests ask for the same few packages.
+PACKED = {}
 
 
 def is_unversioned(path):
@@ -127,26 +129,27 @@ def pack(
     **changes,
 ):
     """Adds packages of a small adapter to `directory`, and gives the adapter's bytes."""
-    with tempfile.TemporaryDirectory() as scratch:
-        library = libraries.adapter(scratch, backend, oneapi, mark=f"{release}{mark}", **changes)
-        urpack(
-            "pack",
-            "--library",
-            library,
-            "--backend",
-            backend,
-            "--oneapi",
-            oneapi,
-            "--release",
-            release,
-            "--format",
-            formats,
-            "--output",
-            directory,
-            "--no-node-program",
-            *extra,
-        )
-        return library.read_bytes()
+    options = [f"--backend={backend}", f"--oneapi={oneapi}", f"--release={release}"]
+    options += [f"--format={formats}", "--no-node-program", *extra]
+    # With these two, the packages depend on more than the arguments.
+    is_shared = not extra and not Path("manifest.json").exists()
+    key = repr((options, mark, changes))
+    if is_shared and key in PACKED:
+        adapter, files = PACKED[key]
+    else:
+        with tempfile.TemporaryDirectory() as scratch:
+            library = libraries.adapter(
+                scratch, backend, oneapi, mark=f"{release}{mark}", **changes
+            )
+            urpack("pack", "--library", library, "--output", f"{scratch}/dist", *options)
+            adapter, files = library.read_bytes(), snapshot(f"{scratch}/dist")
+    if is_shared:
+        PACKED[key] = adapter, files
+    Path(directory).mkdir(parents=True, exist_ok=True)
+    for name, (mode, content) in files.items():
+        Path(directory, name).write_bytes(content)
+        Path(directory, name).chmod(mode)
+    return adapter
 
 
 def pack_for_glibc_2_34(directory, release, **options):
