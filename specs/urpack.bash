@@ -52,7 +52,7 @@ _urpack() {
 			return 0
 		fi
 	done <<<"$help"
-	if [[ $word != -* && $help =~ ^usage:\ [-a-z]+\ [a-z]+\ [[:upper:]] ]]; then
+	if [[ $word != -* && $help =~ ^usage:\ [-a-z]+\ [a-z]+\ [^\ ]+\ \[OPTION ]]; then
 		_urpack_offer_paths "$word" -f
 	else
 		_urpack_offer "$word" -W "$(grep -oE '^  --[-a-z]+' <<<"$help")"

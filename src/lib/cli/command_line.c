@@ -76,7 +76,10 @@ bool command_parse(struct pool *pool, const struct command *command, char **word
 			ok = fail_usage(first, see, "unexpected argument '%s'",
 					url_public(pool, *words));
 	}
-	if (ok && command->operand && !args->operand && !arguments_has(args, "help"))
+
+	bool needs_operand = command->operand && command->operand[0] != '[';
+
+	if (ok && needs_operand && !args->operand && !arguments_has(args, "help"))
 		return fail_usage(err, see, "%s needs a %s", command->name, command->operand);
 	return ok;
 }

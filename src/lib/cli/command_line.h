@@ -32,7 +32,7 @@ struct arguments {
 struct command {
 	const char *name;
 	const char *summary;
-	const char *operand; /* "FILE" for the one that it needs; NULL when it takes none */
+	const char *operand; /* "FILE", or "[FILE]" if it is optional; NULL when it takes none */
 	const struct option_spec *options[8]; /* --help and --json come by themselves */
 	/*
 	 * False for an error, which main() prints. *status starts as EXIT_DONE; a command sets it
