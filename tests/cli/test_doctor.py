@@ -49,10 +49,12 @@ def test_json_has_the_whole_survey(machine):
     libraries = {each["name"]: each["path"] for each in examined(report).pop("libraries")}
     assert libraries["libumf.so.1"] == str(machine.umf / "libumf.so.1")
     assert libraries["libhwloc.so.15"] == str(machine.tcm / "libhwloc.so.15")
+    del report["host"], report["time"]
     assert report == {
         "format": 1,
         "status": "ok",
         "backend": "cuda",
+        "program": None,
         "run": {"answer": "yes", "detail": "the adapter starts on 1 GPU", "findings": []},
         "compile": {"answer": "no", "detail": report["compile"]["detail"], "findings": []},
         "runtimes": [
@@ -79,6 +81,11 @@ def test_json_has_the_whole_survey(machine):
         },
         "gpus": [
             {
+                "index": 0,
+                "uuid": "GPU-11111111-1111-1111-1111-111111111111",
+                "state": "ok",
+                "error": None,
+                "error_name": None,
                 "name": "Mock GPU 120",
                 "arch": "sm_120",
                 "target_flag": "-fsycl-targets=nvidia_gpu_sm_90",
@@ -218,7 +225,11 @@ def test_a_python_environment_with_a_runtime_of_its_own(machine):
     share(machine.parts.runtime("2025.3") / "compiler/2025.3", machine.top / "venv")
     machine.env["VIRTUAL_ENV"] = machine.top / "venv"
     printed = machine.run(URPACK, "doctor").stdout
-    assert f"Also         oneAPI 2025.3 in {machine.top}/venv, with no adapter" in printed
+    # Its loader finds the other runtime's adapter on the library path.
+    assert (
+        f"Runtime      oneAPI 2025.3 in {machine.top}/venv\nAdapter      {machine.lib}" in printed
+    )
+    assert f"Also         oneAPI 2025.3 in {machine.lib.parent}, with an adapter" in printed
 
 
 def test_static_loads_nothing(machine):
@@ -394,6 +405,8 @@ def test_a_receipt_cannot_put_words_into_the_report(machine):
     [
         (["--run", "--static"], 2, "--run cannot go with --static"),
         (["--run", "--root", "/"], 2, "--run cannot go with --root"),
+        (["--expect-gpus", "2", "--static"], 2, "--expect-gpus cannot go with --static"),
+        (["--deadline", "soon"], 2, "--deadline takes a whole number"),
         (["--backend", "cudo"], 2, "did you mean 'cuda'"),
         (["--backend", "opencl"], 2, "cannot examine OpenCL devices"),
         (["--timeout", "0"], 2, "--timeout takes a whole number"),

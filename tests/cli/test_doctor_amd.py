@@ -10,6 +10,7 @@ from support import URPACK, conda_prefix, need, run
 from support.libraries import library, table_symbols, tables_of
 from support.machine import (
     HERE,
+    MOCK_TABLES,
     Machine,
     checks,
     examined,
@@ -61,7 +62,7 @@ def amd_parts(tmp_path_factory):
         code = code.replace(old, new)
     library(
         top / SONAME,
-        exports=table_symbols(set(tables_of("2025.3")) - {"Adapter", "Platform", "Device"}),
+        exports=table_symbols(set(tables_of("2025.3")) - MOCK_TABLES),
         links=[write(top / "no_umf.c", NO_UMF), build_rocm(top / "lib", 6) / "libamdhip64.so.6"],
         code=code,
         flags=interface_of("2025.3"),
@@ -93,13 +94,13 @@ def node(parts, amd_parts, tmp_path):
 
 
 def test_a_healthy_node(node):
-    node.env["MOCK_AMD_GPUS"] = "gfx90a:xnack-,gfx90a,gfx942:sramecc+,gfx950"
+    node.env["MOCK_AMD_GPUS"] = "gfx90a:xnack-,gfx90a,gfx942:sramecc+,gfx940"
     assert node.run(URPACK, "doctor").stdout.splitlines()[1:7] == [
         f"Adapter      {node.lib / SONAME}, not from a urpack package",
         "Driver       6.4.60403, with HIP 6.4",
         "GPU          2 x Mock gfx0 GPU, gfx90a (-fsycl-targets=amd_gpu_gfx90a)",
         "GPU          1 x Mock gfx0 GPU, gfx942 (-fsycl-targets=amd_gpu_gfx942)",
-        "GPU          1 x Mock gfx0 GPU, gfx950 (icpx has no target for it)",
+        "GPU          1 x Mock gfx0 GPU, gfx940 (icpx has no target for it)",
         "Can run:     yes; the adapter starts on 4 GPUs",
     ]
     assert node.gpus_in_sycl_ls() == 4
@@ -147,6 +148,30 @@ def test_an_image_with_rocm_in_opt(node):
         if finding["check"] == "driver-path"
     ]
     assert finding["remedy"] == "export LD_LIBRARY_PATH=/opt/rocm-6.4.3/lib"
+
+
+@pytest.mark.parametrize("place", ["core", "core-7.14"])
+def test_rocm_in_the_layout_of_its_core_sdk(node, place):
+    node.path.remove(node.rocm)
+    share(node.rocm, node.top / f"opt/rocm/{place}/lib")
+    remedies = [each["remedy"] for each in findings(node.doctor("--root", node.top, status=1))]
+    assert f"export LD_LIBRARY_PATH=/opt/rocm/{place}/lib" in remedies
+
+
+def test_an_override_of_the_architecture_is_named(node):
+    node.env["HSA_OVERRIDE_GFX_VERSION"] = "10.3.0"
+    (finding,) = findings(node.doctor())
+    assert (finding["check"], finding["severity"]) == ("arch-override", "warning")
+    assert finding["cause"].endswith("='10.3.0' makes ROCm take GPU 0, a gfx90a, for a gfx1030")
+    for node.env["MOCK_AMD_GPUS"], notes in ("gfx1031", ["arch-override"]), ("gfx1030", []):
+        report = node.doctor()
+        assert checks(report) == checks(report, "note") == notes
+
+
+def test_a_full_gpu(node):
+    node.env["MOCK_FULL"] = "1"
+    (gpu,) = node.doctor("--expect-gpus", "1", status=1)["gpus"]
+    assert (gpu["uuid"], gpu["state"], gpu["error"]) == ("GPU-" + "a" * 16, "full", 2)
 
 
 def test_the_hsa_runtime_is_missing(node):
@@ -252,9 +277,9 @@ class TestCompiling:
         assert (report["compile"]["answer"], checks(report)) == ("no", ["toolkit-missing"])
 
     def test_a_gpu_that_icpx_does_not_know(self, developer):
-        developer.env["MOCK_AMD_GPUS"] = "gfx950"
+        developer.env["MOCK_AMD_GPUS"] = "gfx940"
         (finding,) = findings(developer.doctor())
-        assert finding["check"] == "toolkit-version" and "gfx950" in finding["cause"]
+        assert finding["check"] == "toolkit-version" and "gfx940" in finding["cause"]
 
     @pytest.mark.slow
     def test_the_real_compiler_builds_the_kernel_for_a_gpu_that_does_nothing(self, developer):

@@ -468,8 +468,8 @@ class TestDriver:
         "fault, check, words",
         [
             ("init-crash", "driver-crash", "crashed (Aborted), in cuInit"),
-            ("context-crash", "adapter-load", "crashed (Aborted), in urPlatformGet"),
-            ("context-full", "adapter-load", "the mock adapter cannot start"),
+            ("context-crash", "gpu-state", "crashed (Aborted), in cuDevicePrimaryCtxRetain"),
+            ("context-full", "gpu-state", "GPU 0 has no free memory"),
         ],
     )
     def test_a_crash_is_survived(self, machine, fault, check, words):
@@ -483,10 +483,10 @@ class TestDriver:
             exports=["nvmlInit_v2"],
             code="__attribute__((constructor)) static void crash(void) { __builtin_abort(); }",
         )
-        machine.diagnose("adapter-load", "crashed (Aborted), in urLoaderInit")
+        machine.diagnose("adapter-load", "crashed (Aborted), in sycl::device::get_devices")
 
     @pytest.mark.parametrize(
-        "fault, step", [("init-hang", "cuInit"), ("context-hang", "urPlatformGet")]
+        "fault, step", [("init-hang", "cuInit"), ("context-hang", "cuDevicePrimaryCtxRetain")]
     )
     def test_a_hang_ends_and_leaves_no_process(self, machine, fault, step):
         machine.env["MOCK_FAULT"] = fault
@@ -580,7 +580,7 @@ class TestSomethingStandsBetween:
     def test_a_bystander_is_not_blamed(self, machine):
         idle = library(machine.top / "libidle.so", exports=["idle"])
         machine.env |= {**self.BYSTANDERS, "LD_PRELOAD": idle, "MOCK_FAULT": "context-full"}
-        assert checks(machine.doctor(status=1)) == ["adapter-load"]
+        assert checks(machine.doctor(status=1)) == ["gpu-state"]
 
 
 def test_the_first_fix_each_time_heals_a_machine_with_many_faults(machine):
@@ -594,12 +594,12 @@ def test_the_first_fix_each_time_heals_a_machine_with_many_faults(machine):
     }
     for check in (
         "stub-library",
-        "device-selector",
         "visible-devices",
         "local-memory",
         "adapter-missing",
         "library-missing",
         "libcuda-link",
+        "device-selector",
     ):
         assert machine.gpus_in_sycl_ls() == 0
         machine.apply(machine.diagnose(check)["remedy"])

@@ -50,8 +50,8 @@ class TestGuarded:
         [
             ("MOCK_ERROR", 803, "driver-start", "kernel module"),
             ("MOCK_FAULT", "prohibited", "compute-mode", "GPU 0"),
-            ("MOCK_FAULT", "context-full", "adapter-load", "GPU 0 has no free memory"),
-            ("MOCK_FAULT", "context-crash", "adapter-load", "crashed (Aborted)"),
+            ("MOCK_FAULT", "context-full", "gpu-state", "GPU 0 has no free memory"),
+            ("MOCK_FAULT", "context-crash", "gpu-state", "crashed (Aborted)"),
             ("CUDA_VISIBLE_DEVICES", "", "visible-devices", "hides every GPU"),
             ("UR_CUDA_MAX_LOCAL_MEM_SIZE", "max", "local-memory", "not a positive number"),
         ],
@@ -61,7 +61,7 @@ class TestGuarded:
     ):
         guarded.env[name] = value
         assert guarded.gpus_in_sycl_ls() == 0
-        assert "doctor" not in guarded.diagnose(check, words)["cause"]
+        assert "run '" not in guarded.diagnose(check, words)["cause"]
 
     def test_a_missing_library_is_still_found(self, guarded):
         guarded.path.remove(guarded.umf)

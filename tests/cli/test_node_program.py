@@ -112,6 +112,7 @@ def test_it_answers_as_urpack_does(program, machine):
             machine.run(each, *arguments, "--json", status=status).stdout
             for each in (URPACK, program)
         )
+        theirs, ours = (re.sub(r'"time": ".*"', "", each) for each in (theirs, ours))
         assert ours.replace("oneapi-ur", "urpack") == theirs.replace("oneapi-ur", "urpack")
         return ours
 

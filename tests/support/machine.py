@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from support import ENVIRONMENT, TOP, URPACK, conda_prefix, need, run, write_json
+from support import BUILT_IN, ENVIRONMENT, TOP, URPACK, conda_prefix, need, run, write_json
 from support.libraries import library, table_symbols, tables_of
+from support.mock_cuda import build_libcuda, build_nvml
 
 HERE = Path(__file__).parent
 SONAME = "libur_adapter_cuda.so.0"
@@ -26,12 +27,8 @@ RUNTIME_FILES = [
     "libirng.so",
     "libintlc.so.5",
 ]
-# What UMF and the sample ask of the driver, and one function that drivers before CUDA 11.4 lack.
-DRIVER_EXTRAS = """
-    cuMemGetAllocationGranularity cuMemAlloc_v2 cuMemHostAlloc cuMemAllocManaged cuMemFree_v2
-    cuMemFreeHost cuCtxGetCurrent cuCtxGetDevice cuCtxSetCurrent cuIpcGetMemHandle
-    cuIpcOpenMemHandle_v2 cuIpcCloseMemHandle cuMemAdvise cuMemPrefetchAsync cuDeviceGetUuid_v2
-""".split()
+# Those that mock_adapter.c fills.
+MOCK_TABLES = {"Adapter", "Global", "Platform", "Device", "Context", "Queue"}
 HIDDEN = ("/opt/intel", "/opt/cuda", "/opt/rocm", "/usr/local", "/sys/bus", "/sys/module")
 # Intel's loader gives to free() what it had from new, and one test sets LD_PRELOAD.
 ASAN_OPTIONS = ENVIRONMENT["ASAN_OPTIONS"] + ":alloc_dealloc_mismatch=0:verify_asan_link_order=0"
@@ -39,7 +36,7 @@ UMF_VERSIONS = {"2025.2": "0.11", "2025.3": "1.0"}
 # In the order in which doctor gives findings of one severity.
 DOCUMENTED_CHECKS = re.findall(
     r"(?m)^\| `([a-z-]+)` \|",
-    (TOP / "docs/troubleshoot.md").read_text().split("\n## Checks")[1].split("\n## ")[0],
+    (TOP / "docs/internals/doctor.md").read_text().split("\n## Checks")[1].split("\n## ")[0],
 )
 
 
@@ -79,15 +76,10 @@ def copy_matching(source, patterns, target):
 
 
 def build_driver(directory, without=()):
-    real = library(
-        directory / f"libcuda.so.{DRIVER_VERSION}",
-        soname="libcuda.so.1",
-        exports=[name for name in DRIVER_EXTRAS if name not in without],
-        code=(HERE / "mock_driver.c").read_text(),
-    )
+    real = build_libcuda(directory / f"libcuda.so.{DRIVER_VERSION}", without)
     link(directory / "libcuda.so.1", real.name)
     link(directory / "libcuda.so", "libcuda.so.1")
-    library(directory / "libnvidia-ml.so.1", exports=["nvmlInit_v2", "nvmlShutdown"])
+    build_nvml(directory / "libnvidia-ml.so.1")
     return directory
 
 
@@ -95,15 +87,21 @@ def interface_of(release):
     """The macros that mock_adapter.c needs, from the release's own headers."""
     include = conda_prefix(f"oneapi-{release}") / "include"
     functions = re.findall(r"_UR_API\((\w+)\)", (include / "ur_api_funcs.def").read_text())
+    # The spare slots of Intel's loader all lie between the Queue and Device tables.
+    spares = sum(each["map"].count("-") for each in BUILT_IN["releases"][release]["slots"])
+    at = functions.index("urDeviceGet")
+    functions[at:at] = ["spare"] * spares
     constants = dict(re.findall(r"\b(UR_\w+) = (\d+),", (include / "ur_api.h").read_text()))
     source = (HERE / "mock_adapter.c").read_text()
     macros = {
         name: constants[name] for name in re.findall(r"\bUR_\w+", source) if name in constants
     }
     macros |= {f"AT_{name}": functions.index(name) for name in re.findall(r"AT_(ur\w+)", source)}
-    for table in "urAdapter", "urPlatform", "urDevice":
+    for table in "urAdapter", "urPlatform", "urDevice", "urContext", "urQueue":
         macros[f"LAST_{table}"] = max(
-            index for index, name in enumerate(functions) if name.startswith(table)
+            index
+            for index, name in enumerate(functions)
+            if name.startswith(table) and not name.endswith("Exp")
         )
     macros["BACKEND_CUDA"] = (
         constants.get("UR_BACKEND_CUDA") or constants["UR_ADAPTER_BACKEND_CUDA"]
@@ -154,11 +152,10 @@ class Parts:
         return path
 
     def build_adapter(self, path, release="2025.3", umf=None, links=(), imports=(), flags=()):
-        own = {"Adapter", "Global", "Platform", "Device"}
         return library(
             path,
             soname=SONAME,
-            exports=table_symbols(set(tables_of(release)) - own),
+            exports=table_symbols(set(tables_of(release)) - MOCK_TABLES),
             imports=["cuDeviceGetUuid_v2", "nvmlInit_v2", *imports],
             links=[
                 self.driver / "libcuda.so.1",

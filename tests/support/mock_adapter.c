@@ -1,6 +1,7 @@
 /*
- * A CUDA adapter with just enough in it for Intel's loader and sycl-ls to list its GPUs. It starts
- * as a real one has to: the driver, then a context and UMF's CUDA provider for each GPU.
+ * A CUDA adapter with just enough in it for Intel's libsycl to list GPUs and make queues. It starts
+ * as a real one has to: the driver, then a context and UMF's CUDA provider for each GPU. With
+ * MOCK_LAZY set, a GPU starts only when a queue is made on it.
  *
  * support/machine.py gives each function's place in the dispatch table as AT_name, from the
  * runtime's ur_api_funcs.def, and the constants of its ur_api.h. OLD_API is for oneAPI 2025.2.
@@ -67,7 +68,6 @@ static int start_device(int index)
 	const char *local_memory = getenv("UR_CUDA_MAX_LOCAL_MEM_SIZE");
 	void *context, *parameters, *provider;
 
-	devices[index] = dispatch;
 	return (local_memory && strtol(local_memory, NULL, 10) <= 0) ||
 	       cuDevicePrimaryCtxRetain(&context, index) || !umfCUDAMemoryProviderOps() ||
 	       umfCUDAMemoryProviderParamsCreate(&parameters) ||
@@ -88,8 +88,10 @@ static int get_platform(void *owner, uint32_t room, void **handles, uint32_t *co
 
 	if (!error)
 		cuDeviceGetCount(&device_count);
-	for (int i = 0; !error && i < device_count; i++)
-		error = start_device(i);
+	for (int i = 0; !error && i < device_count; i++) {
+		devices[i] = dispatch;
+		error = getenv("MOCK_LAZY") ? 0 : start_device(i);
+	}
 	if (error && error != 100) {
 		fputs("<CUDA>[ERROR]: the mock adapter cannot start\n", stderr);
 		return UR_RESULT_ERROR_OUT_OF_RESOURCES;
@@ -131,9 +133,25 @@ static int device_info(INFO_PARAMETERS)
 	case UR_DEVICE_INFO_DRIVER_VERSION:
 	case UR_DEVICE_INFO_EXTENSIONS:
 		return TEXT("Mock");
+	case UR_DEVICE_INFO_COMPONENT_DEVICES:
+		return answer("", 0, room, value, needed);
 	default:
 		return HANDLE(NULL);
 	}
+}
+
+static int make_context(uint32_t count, void **members, const void *properties, void **handle)
+{
+	*handle = &platform;
+	return 0;
+}
+
+static int make_queue(void *context, void ***device, const void *properties, void **handle)
+{
+	*handle = &platform;
+	if (getenv("MOCK_LAZY") && start_device((int)(device - devices)))
+		return UR_RESULT_ERROR_OUT_OF_RESOURCES;
+	return 0;
 }
 
 static int copy_table(void **table, int first, int last)
@@ -146,6 +164,8 @@ static int copy_table(void **table, int first, int last)
 	dispatch[AT_urPlatformGetInfo] = platform_info;
 	dispatch[AT_urDeviceGet] = get_devices;
 	dispatch[AT_urDeviceGetInfo] = device_info;
+	dispatch[AT_urContextCreate] = make_context;
+	dispatch[AT_urQueueCreate] = make_queue;
 	/* Not memcpy(): slots are measured with no other library loaded. */
 	for (int i = first; i <= last; i++)
 		table[i - first] = dispatch[i];
@@ -160,6 +180,16 @@ int ADAPTER_TABLE(int version, void **table)
 int urGetPlatformProcAddrTable(int version, void **table)
 {
 	return copy_table(table, AT_urPlatformGet, LAST_urPlatform);
+}
+
+int urGetContextProcAddrTable(int version, void **table)
+{
+	return copy_table(table, AT_urContextCreate, LAST_urContext);
+}
+
+int urGetQueueProcAddrTable(int version, void **table)
+{
+	return copy_table(table, AT_urQueueGetInfo, LAST_urQueue);
 }
 
 int urGetDeviceProcAddrTable(int version, void **table)

@@ -2,7 +2,9 @@
  * Stands in for libamdhip64.so.ROCM_MAJOR. The environment says how it behaves:
  *   MOCK_AMD_GPUS  what gcnArchName holds for each GPU, as in "gfx90a:xnack-,gfx942"
  *   MOCK_ERROR     what hipInit() gives
- * Like ROCm, it sees no GPU when /dev/kfd is there and may not be opened.
+ *   MOCK_FULL      if set, no GPU has free memory
+ * Like ROCm, it obeys HSA_OVERRIDE_GFX_VERSION, and sees no GPU when /dev/kfd is there and may not
+ * be opened.
  */
 #include <errno.h>
 #include <stdio.h>
@@ -68,11 +70,42 @@ int hipDevicePrimaryCtxRetain(void **context, int device)
 	return 0;
 }
 
+int hipSetDevice(int device)
+{
+	return device < count ? 0 : 101;
+}
+
+int hipMalloc(void **memory, size_t size)
+{
+	*memory = getenv("MOCK_FULL") ? NULL : malloc(size);
+	return *memory ? 0 : 2;
+}
+
+int hipFree(void *memory)
+{
+	free(memory);
+	return 0;
+}
+
+int hipDeviceGetUuid(char *uuid, int device)
+{
+	memset(uuid, 'a' + device, 16);
+	return 0;
+}
+
 static int describe(char *properties, size_t arch_offset, int device)
 {
+	const char *override = getenv("HSA_OVERRIDE_GFX_VERSION");
+
 	/* A name with "gfx" in it is not the target. */
 	snprintf(properties, 256, "Mock gfx0 GPU");
 	snprintf(properties + arch_offset, 256, "%s", targets[device]);
+	if (override) {
+		char *rest;
+		long major = strtol(override, &rest, 10);
+
+		snprintf(properties + arch_offset, 256, "gfx%ld%c%c", major, rest[1], rest[3]);
+	}
 	return 0;
 }
 

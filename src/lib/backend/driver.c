@@ -1,23 +1,59 @@
-/* Asks a driver or a runtime in a child. No other code loads a driver or an adapter. */
-#include <dlfcn.h>
-#include <stdint.h>
-
+/* Asks a driver for its GPUs, in a child. */
 #include "lib/backend/driver.h"
+
+#include <stdlib.h>
+
 #include "lib/base/text.h"
+
+/* CUDA's error codes. HIP has the first too, and no exclusive mode. */
+enum {
+	ERROR_OUT_OF_MEMORY = 2,
+	ERROR_DEVICE_UNAVAILABLE = 46
+};
 
 struct probe_options driver_probe_options(struct pool *pool, const struct backend *backend,
 					  struct probe_options options)
 {
-	struct probe_options quiet = { .time_limit = options.time_limit };
+	struct names quiet = { 0 };
 
-	names_extend(pool, &quiet.environment, options.environment);
 	for (const char *const *setting = backend->driver->quiet_environment; *setting; setting++)
-		names_add(pool, &quiet.environment, *setting);
-	return quiet;
+		names_add(pool, &quiet, *setting);
+	return probe_options_with(pool, options, quiet);
 }
 
-struct driver_answer driver_ask(struct pool *pool, const struct backend *backend,
-				const char *library, struct probe_options options)
+static enum gpu_state state_of(const struct gpu *gpu)
+{
+	if (gpu->prohibited)
+		return GPU_PROHIBITED;
+	if (gpu->error == ERROR_DEVICE_UNAVAILABLE)
+		return GPU_BUSY;
+	if (gpu->error == ERROR_OUT_OF_MEMORY)
+		return GPU_FULL;
+	return gpu->error ? GPU_BROKEN : GPU_OK;
+}
+
+/* A crash or a hang while one GPU starts is that GPU's fault. Those after it stay untried. */
+static void read_states(struct pool *pool, const json_t *facts, struct driver_answer *answer)
+{
+	FOR_EACH(gpu, answer->gpus) {
+		const json_t *tried = json_object_get(
+			facts, text_format(pool, "gpu_%td", gpu - answer->gpus.items));
+
+		if (!tried) {
+			gpu->state = GPU_BROKEN;
+			gpu->error_name = answer->end.failure ?: answer->load_error;
+			answer->end.failure = answer->load_error = NULL;
+			return;
+		}
+		gpu->error = probe_number(tried, "error");
+		gpu->error_name = json_get_text(tried, "error_name");
+		gpu->state = state_of(gpu);
+	}
+}
+
+static struct driver_answer ask(struct pool *pool, const char *question,
+				const struct backend *backend, const char *library,
+				struct probe_options options)
 {
 	struct driver_answer answer = { 0 };
 	struct names words = { 0 };
@@ -26,7 +62,7 @@ struct driver_answer driver_ask(struct pool *pool, const struct backend *backend
 
 	if (!backend->driver)
 		return answer;
-	names_add_all(pool, &words, "driver", backend->name, library, NULL);
+	names_add_all(pool, &words, question, backend->name, library, NULL);
 
 	json_t *facts = probe_ask(pool, driver_probe_options(pool, backend, options), words, NULL,
 				  &answer.end);
@@ -39,109 +75,45 @@ struct driver_answer driver_ask(struct pool *pool, const struct backend *backend
 	answer.error_name = json_get_text(facts, "error_name");
 	json_array_foreach(gpus, index, gpu)
 		LIST_ADD(pool, answer.gpus,
-			 { json_get_text(gpu, "name"), json_get_text(gpu, "arch"),
-			   probe_number(gpu, "prohibited") });
+			 { .name = json_get_text(gpu, "name"),
+			   .arch = json_get_text(gpu, "arch"),
+			   .uuid = json_get_text(gpu, "uuid"),
+			   .prohibited = probe_number(gpu, "prohibited") });
+	if (text_equal(question, "try"))
+		read_states(pool, facts, &answer);
 	return answer;
 }
 
-/* From ur_api.h. */
-enum {
-	UR_ADAPTER_INFO_BACKEND = 0,
-	UR_DEVICE_TYPE_GPU = 3
-};
-
-enum {
-	HANDLE_LIMIT = 64
-};
-
-struct loader_answer loader_ask(struct pool *pool, const struct backend *backend,
-				const char *loader, const char *umf, struct probe_options options)
+struct driver_answer driver_ask(struct pool *pool, const struct backend *backend,
+				const char *library, struct probe_options options)
 {
-	struct loader_answer answer = { 0 };
-	struct names words = { 0 };
-
-	names_add_all(pool, &words, "loader", backend->name, loader, umf, NULL);
-	options = driver_probe_options(pool, backend, options);
-	names_add(pool, &options.environment, "UR_LOG_LOADER=level:info;flush:info;output:stderr");
-
-	json_t *facts = probe_ask(pool, options, words, backend_soname(pool, backend), &answer.end);
-
-	answer.load_error = json_get_text(facts, "load_error");
-	answer.adapter_loaded = probe_number(facts, "adapter_loaded");
-	answer.gpus = (unsigned)probe_number(facts, "gpus");
-	answer.umf_lacks_provider = probe_number(facts, "umf_lacks_provider");
-	return answer;
+	return ask(pool, "list", backend, library, options);
 }
 
-static uint32_t count_gpus(const struct probe_child *child, void *adapter)
+struct driver_answer driver_try_gpus(struct pool *pool, const struct backend *backend,
+				     const char *library, struct probe_options options)
 {
-	void *platforms[HANDLE_LIMIT] = { 0 };
-	uint32_t count = 0, total = 0;
-	int error;
-
-	/* Up to oneAPI 2025.2, whose loader has the table Global, it took a list of adapters. */
-	if (child_has(child, "urGetGlobalProcAddrTable"))
-		error = CHILD_CALL(child, "urPlatformGet",
-				   (void **, uint32_t, uint32_t, void **, uint32_t *), &adapter, 1,
-				   HANDLE_LIMIT, platforms, &count);
-	else
-		error = CHILD_CALL(child, "urPlatformGet", (void *, uint32_t, void **, uint32_t *),
-				   adapter, HANDLE_LIMIT, platforms, &count);
-	if (error) {
-		fprintf(stderr, "urPlatformGet gave error %d\n", error);
-		return 0;
-	}
-	for (uint32_t i = 0; i < count && i < HANDLE_LIMIT; i++) {
-		uint32_t gpus = 0;
-
-		CHILD_CALL(child, "urDeviceGet", (void *, int, uint32_t, void **, uint32_t *),
-			   platforms[i], UR_DEVICE_TYPE_GPU, 0, NULL, &gpus);
-		total += gpus;
-	}
-	return total;
+	return ask(pool, "try", backend, library, options);
 }
 
-/* A UMF without the provider exports its functions all the same. */
-static void ask_umf(const struct probe_child *child, const char *soname, const char *function)
+static void answer_in_child(struct probe_child *child, const struct backend_driver *driver,
+			    const char *library, bool try_gpus)
 {
-	void *umf = dlopen(soname, RTLD_LAZY | RTLD_NOLOAD);
-	const void *(*provider)(void) = umf ? dlsym(umf, function) : NULL;
-
-	child_report(child, "umf_lacks_provider", json_integer(provider && !provider()));
-}
-
-static void loader_answer_in_child(struct probe_child *child, const struct backend *backend,
-				   const char *loader, const char *umf)
-{
-	void *adapters[HANDLE_LIMIT] = { 0 };
-	uint32_t count = 0;
-
-	child_load(child, (const char *[]){ loader, NULL });
-	CHILD_CALL(child, "urLoaderInit", (uint32_t, void *), 0, NULL);
-	if (umf && backend->driver->umf_provider)
-		ask_umf(child, umf, backend->driver->umf_provider);
-	CHILD_CALL(child, "urAdapterGet", (uint32_t, void **, uint32_t *), HANDLE_LIMIT, adapters,
-		   &count);
-	for (uint32_t i = 0; i < count && i < HANDLE_LIMIT; i++) {
-		int kind = 0;
-
-		CHILD_CALL(child, "urAdapterGetInfo", (void *, int, size_t, void *, size_t *),
-			   adapters[i], UR_ADAPTER_INFO_BACKEND, sizeof(kind), &kind, NULL);
-		if (kind != backend->driver->ur_backend)
-			continue;
-		child_report(child, "adapter_loaded", json_integer(1));
-		child_report(child, "gpus", json_integer(count_gpus(child, adapters[i])));
-	}
-}
-
-static void answer_for_driver(struct probe_child *child, const struct backend_driver *driver,
-			      const char *library)
-{
+	AUTO_POOL struct pool pool = { 0 };
 	const char *const named[] = { library, NULL };
 
 	child_load(child, library ? named : driver->sonames);
 	child_report(child, "loaded", json_integer(1));
-	driver->probe(child);
+
+	int count = driver->probe(child);
+
+	for (int i = 0; try_gpus && i < count; i++) {
+		int error = driver->try_gpu(child, i);
+		const char *name = error ? driver->error_name(child, error) : NULL;
+
+		child_report(child, text_format(&pool, "gpu_%d", i),
+			     json_pack("{si so}", "error", error, "error_name", json_text(name)));
+	}
 }
 
 void probe_main(char **words)
@@ -153,9 +125,12 @@ void probe_main(char **words)
 	if (!words[0] || !words[1] || !backend_find(words[1], &backend, &unknown) ||
 	    !backend->driver)
 		_exit(1);
-	if (text_equal(words[0], "driver"))
-		answer_for_driver(&child, backend->driver, words[2]);
+	if (text_matches(words[0], "^(list|try)$"))
+		answer_in_child(&child, backend->driver, words[2], text_equal(words[0], "try"));
 	else if (text_equal(words[0], "loader") && words[2])
-		loader_answer_in_child(&child, backend, words[2], words[3]);
+		loader_answer_in_child(&child, words[2]);
+	else if (text_equal(words[0], "sycl") && words[2] && words[3])
+		sycl_answer_in_child(&child, backend, words[2],
+				     (unsigned)strtoul(words[3], NULL, 10));
 	child_finish(&child);
 }

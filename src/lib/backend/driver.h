@@ -8,11 +8,27 @@
 #include "lib/host/linker.h"
 #include "lib/host/probe.h"
 #include "lib/model/finding.h"
+#include "lib/oneapi/interface.h"
+
+enum gpu_state {
+	GPU_UNTRIED,
+	GPU_OK,
+	GPU_BUSY, /* another process holds it in exclusive mode */
+	GPU_FULL, /* it has no memory left for a context */
+	GPU_PROHIBITED,
+	GPU_BROKEN
+};
 
 struct gpu {
 	const char *name;
 	const char *arch; /* as the compiler spells it: "sm_90", "gfx90a" */
-	bool prohibited; /* its mode allows no program */
+	const char *uuid; /* as a visibility variable takes it: "GPU-..."; or NULL */
+	bool prohibited; /* its compute mode allows no program */
+
+	/* From driver_try_gpus(). */
+	enum gpu_state state;
+	int error; /* the driver's code, or 0 */
+	const char *error_name; /* or how the child ended; may be NULL */
 };
 
 struct gpus LIST_OF(struct gpu);
@@ -35,6 +51,15 @@ struct driver_facts {
 	struct kernel kernel; /* zero for an image */
 	struct driver_answer answer; /* zero where nothing was loaded */
 };
+
+/* One piece of device code in a program. */
+struct gpu_code {
+	const char *kind; /* "cubin", "ptx" or "amdgcn" */
+	const char *arch; /* "sm_90a", "gfx90a" */
+	const char *least_api; /* the oldest api_version that loads it, or NULL */
+};
+
+struct gpu_codes LIST_OF(struct gpu_code);
 
 /* What a backend's own checks get. */
 struct driver_exam {
@@ -68,7 +93,7 @@ struct backend_driver {
 	const char *gpu_vendor; /* "NVIDIA" */
 	const char *title; /* "the driver", "ROCm" */
 	const char *api_words; /* stands before api_version in the report */
-	int ur_backend; /* its ur_backend_t */
+	int sycl_backend; /* its value of sycl::backend */
 
 	/* Of the library that is named first in the backend's row, newest first. */
 	const char *const *sonames;
@@ -78,12 +103,14 @@ struct backend_driver {
 	struct kernel_query kernel;
 
 	const char *const *visibility_variables; /* each can hide GPUs */
+	const char *select_variable; /* the one of them to recommend for choosing GPUs by index */
+	const char *arch_variable; /* makes the driver report another architecture; or NULL */
 	const char *variable_names; /* matches the others that the driver reads */
 	const char *const *local_memory_variables; /* the adapter takes the first that is set */
 	const char *const *quiet_environment; /* keeps the driver from writing files */
 
-	/* Where the adapter's memory comes from UMF: the provider, and the name that it opens. */
-	const char *umf_provider;
+	/* The name by which UMF opens the driver; NULL where the adapter takes no memory from UMF.
+	 */
 	const char *umf_opens;
 
 	struct {
@@ -94,15 +121,30 @@ struct backend_driver {
 		const char *update; /* " to at least VERSION" may follow */
 		const char *build_older; /* the other way to the same end */
 		const char *inspect; /* a command that shows the state of the GPUs */
+		const char *allow; /* lifts the compute mode Prohibited; NULL where there is none */
 		const char *list; /* a command that lists them */
 		const char *why_unlisted; /* why the driver may show none of those on the bus */
 	} advice;
 
 	/*
-	 * Runs in the child, with the library loaded, and tells the fields of struct driver_answer:
-	 * api_version, error, error_name, and gpus as objects of name, arch and prohibited.
+	 * These three run in the child, with the library loaded. `probe` reports the fields of
+	 * struct driver_answer: api_version, error, error_name, and gpus as objects of name, arch,
+	 * uuid and prohibited. It gives the number of GPUs.
 	 */
-	void (*probe)(const struct probe_child *child);
+	int (*probe)(const struct probe_child *child);
+	/* Starts one GPU as a program would, and gives the driver's error code. */
+	int (*try_gpu)(const struct probe_child *child, int index);
+	const char *(*error_name)(const struct probe_child *child, int error);
+
+	/* A program's device images for this backend. */
+	struct {
+		const char *target; /* the start of their triple: "nvptx64" */
+		bool first_only; /* the adapter loads the first image, whatever the GPU */
+		/* Safe on any bytes. False for an image that is damaged or of another format. */
+		bool (*read)(struct pool *pool, struct bytes image, struct gpu_codes *codes);
+		bool (*runs_on)(const struct gpu_code *code, const char *arch);
+	} images;
+
 	/* Adds the failure that says what the answer's `error` means. */
 	void (*explain_error)(const struct driver_exam *exam);
 	/* Its own checks, before all of doctor's and after those of the driver's start; or NULL. */
@@ -117,21 +159,35 @@ struct backend_driver {
 struct driver_answer driver_ask(struct pool *pool, const struct backend *backend,
 				const char *library, struct probe_options options);
 
+/* The same, and it briefly starts each visible GPU to learn its state. */
+struct driver_answer driver_try_gpus(struct pool *pool, const struct backend *backend,
+				     const char *library, struct probe_options options);
+
 /* `options`, and the backend's quiet environment. */
 struct probe_options driver_probe_options(struct pool *pool, const struct backend *backend,
 					  struct probe_options options);
 
-/* The child of driver_ask() and of loader_ask(). `words` follow PROBE_WORD. */
-_Noreturn void probe_main(char **words);
-
-struct loader_answer {
-	struct probe_end end;
-	const char *load_error; /* of the loader itself */
+/* What became of a SYCL program that lists the backend's GPUs and makes a queue on each. */
+struct sycl_answer {
+	struct probe_end end; /* of the first child that failed, else of the last */
+	const char *load_error; /* of libsycl itself */
 	bool adapter_loaded;
-	unsigned gpus;
-	bool umf_lacks_provider;
+	unsigned listed;
+	unsigned working;
 };
 
-/* `umf` is the soname that the adapter asks for, or NULL. Results live in the pool. */
-struct loader_answer loader_ask(struct pool *pool, const struct backend *backend,
-				const char *loader, const char *umf, struct probe_options options);
+/* Has the libsycl at this path do that, in a child. */
+struct sycl_answer sycl_ask(struct pool *pool, const struct backend *backend, const char *libsycl,
+			    struct probe_options options);
+
+/* The child's half of sycl_ask(). It tries the GPUs from number `first` on. */
+void sycl_answer_in_child(struct probe_child *child, const struct backend *backend,
+			  const char *libsycl, unsigned first);
+
+/* interface_of_loader() with `may_load`, in a child that has the environment of `options`. */
+struct loader_interface loader_ask(struct pool *pool, const struct backend *backend,
+				   const char *path, struct probe_options options);
+void loader_answer_in_child(const struct probe_child *child, const char *path);
+
+/* Every child starts here. `words` follow PROBE_WORD. */
+_Noreturn void probe_main(char **words);

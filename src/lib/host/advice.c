@@ -88,12 +88,12 @@ const char *advice_append_directories(struct pool *pool, const struct linker *sh
 			      names_join(pool, directories, ":"), NULL);
 }
 
-const char *advice_prepend_directory(struct pool *pool, const struct linker *shell,
-				     const char *directory)
+const char *advice_prepend_directories(struct pool *pool, const struct linker *shell,
+				       struct names directories)
 {
 	return advice_command(pool,
 			      shell->library_path.count
 				      ? "export LD_LIBRARY_PATH=%s:\"$LD_LIBRARY_PATH\""
 				      : "export LD_LIBRARY_PATH=%s",
-			      directory, NULL);
+			      names_join(pool, directories, ":"), NULL);
 }

@@ -13,8 +13,8 @@ NULL_TERMINATED const char *advice_command(struct pool *pool, const char *format
 const char *advice_drop_directory(struct pool *pool, const struct linker *shell, const char *file);
 const char *advice_append_directories(struct pool *pool, const struct linker *shell,
 				      struct names directories);
-const char *advice_prepend_directory(struct pool *pool, const struct linker *shell,
-				     const char *directory);
+const char *advice_prepend_directories(struct pool *pool, const struct linker *shell,
+				       struct names directories);
 
 /* Like advice_drop_directory(), but NULL also where another library of `chain` would be lost. */
 const char *advice_drop_if_harmless(struct pool *pool, const struct linker *shell,

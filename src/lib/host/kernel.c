@@ -1,6 +1,7 @@
 #include "lib/host/kernel.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 #include "lib/base/file.h"
 #include "lib/base/path.h"
@@ -23,8 +24,12 @@ static void add_gpu(struct pool *pool, const struct kernel_query *query, const c
 		    struct kernel *kernel, struct names *device_files)
 {
 	const char *driver = path_link_target(pool, path_join(pool, device, "driver"));
+	const char *id_text = file_text(pool, path_join(pool, device, "device"));
+	unsigned id = (unsigned)strtoul(id_text ?: "", NULL, 16);
 
 	kernel->pci_gpus++;
+	if (id && (!kernel->lowest_pci_device || id < kernel->lowest_pci_device))
+		kernel->lowest_pci_device = id;
 	if (driver && !text_equal(path_name(driver), query->module))
 		kernel->other_driver = path_name(driver);
 	if (!query->render_nodes)

@@ -13,6 +13,7 @@ struct kernel_query {
 
 struct kernel {
 	unsigned pci_gpus;
+	unsigned lowest_pci_device; /* the lowest device ID among those; 0 when unknown */
 	const char *other_driver; /* "vfio-pci": what holds a GPU in the module's place */
 	bool module_loaded;
 	const char *module_version; /* NULL when it states none, as one of the kernel's own tree */

@@ -25,7 +25,7 @@ static bool is_loader_noise(const char *line, const char *adapter)
 static const char *cause_in_guard_line(struct pool *pool, const char *line)
 {
 	line += strlen(GUARD_PREFIX);
-	return text_capture(pool, line, "^(.*); run '") ?: line;
+	return text_capture(pool, line, "^(.*); (run '|replace /)") ?: line;
 }
 
 const char *probe_summary(struct pool *pool, const char *messages, const char *adapter)
@@ -61,11 +61,44 @@ const char *probe_failure(struct pool *pool, const struct process_result *result
 				 : NULL;
 }
 
+time_t probe_deadline_in(unsigned seconds)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec + seconds;
+}
+
+bool probe_is_past_deadline(struct probe_options options)
+{
+	return options.deadline && probe_deadline_in(0) >= options.deadline;
+}
+
+unsigned probe_time_limit(struct probe_options options)
+{
+	time_t left = options.deadline - probe_deadline_in(0);
+
+	if (!options.deadline || left >= options.time_limit)
+		return options.time_limit;
+	return left > 0 ? (unsigned)left : 1;
+}
+
+struct probe_options probe_options_with(struct pool *pool, struct probe_options options,
+					struct names settings)
+{
+	struct names environment = { 0 };
+
+	names_extend(pool, &environment, options.environment);
+	names_extend(pool, &environment, settings);
+	options.environment = environment;
+	return options;
+}
+
 /* The child prints one JSON object a line, so that what it learnt before a crash is kept. */
 json_t *probe_ask(struct pool *pool, struct probe_options options, struct names words,
 		  const char *adapter, struct probe_end *end)
 {
-	struct process process = { .time_limit = options.time_limit };
+	struct process process = { .time_limit = probe_time_limit(options) };
 	json_t *facts = json_keep(pool, json_object());
 	struct process_result result;
 	struct error err;
@@ -74,7 +107,8 @@ json_t *probe_ask(struct pool *pool, struct probe_options options, struct names 
 	names_extend(pool, &process.argv, words);
 	names_extend(pool, &process.environment, options.environment);
 	if (!process_run(pool, &process, &result, &err)) {
-		*end = (struct probe_end){ false, "did not start", text_copy(pool, err.cause) };
+		*end = (struct probe_end){ .failure = "did not start",
+					   .messages = text_copy(pool, err.cause) };
 		return facts;
 	}
 
@@ -84,10 +118,11 @@ json_t *probe_ask(struct pool *pool, struct probe_options options, struct names 
 		json_object_update(facts, json_keep(pool, json_loads(*line, 0, NULL)));
 
 	const char *step = json_get_text(facts, "step");
-	const char *failure = probe_failure(pool, &result, options.time_limit);
+	const char *failure = probe_failure(pool, &result, process.time_limit);
 
 	*end = (struct probe_end){ .started = step,
-				   .messages = probe_summary(pool, result.errors, adapter) };
+				   .messages = probe_summary(pool, result.errors, adapter),
+				   .timed_out = result.timed_out };
 	if (!text_equal(step, "end"))
 		end->failure = text_format(pool, "%s, in %s", failure ? failure : "ended early",
 					   step ? step : "the dynamic linker");

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <time.h>
+
 #include "lib/base/json.h"
 #include "lib/base/process.h"
 
@@ -17,13 +19,25 @@ enum {
 struct probe_options {
 	struct names environment; /* as in struct process */
 	unsigned time_limit;
+	time_t deadline; /* for all children together, from probe_deadline_in(); 0: none */
 };
+
+time_t probe_deadline_in(unsigned seconds);
+bool probe_is_past_deadline(struct probe_options options);
+
+/* The time limit of a child that starts now: a second at least. */
+unsigned probe_time_limit(struct probe_options options);
+
+/* The same options with more environment settings. */
+struct probe_options probe_options_with(struct pool *pool, struct probe_options options,
+					struct names settings);
 
 /* How a child ended. */
 struct probe_end {
 	bool started;
 	const char *failure; /* "crashed (Aborted), in dlopen"; NULL when it came to its end */
 	const char *messages; /* a summary of what the libraries printed; may be "" */
+	bool timed_out;
 };
 
 /*

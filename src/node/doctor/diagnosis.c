@@ -43,10 +43,13 @@ static struct answer can_run(struct pool *pool, const struct survey *survey)
 	} else if (!survey->driver.answer.gpus.count) {
 		answer.kind = ANSWER_NO_GPU;
 		answer.detail = "all is in place but the GPU";
+	} else if (!survey->subject->may_load) {
+		answer.kind = ANSWER_IN_PLACE;
+		answer.detail = "the files are right; the runtime was not loaded";
 	} else {
 		answer.kind = ANSWER_YES;
 		answer.detail = text_format(pool, "the adapter starts on %s",
-					    count_gpus(pool, survey->loader.gpus));
+					    count_gpus(pool, survey->sycl.working));
 	}
 	return answer;
 }

@@ -71,7 +71,7 @@ void cuda_check_stubs(const struct driver_exam *exam)
 		plain_name_matters(exam)
 			? linker_find(pool, exam->linker, exam->umf, CUDA_PLAIN_NAME)
 			: NULL,
-		nvml ? nvml->path : linker_find(pool, exam->linker, NULL, NVML_LIBRARY),
+		nvml ? nvml->path : NULL,
 	};
 	struct names named = { 0 };
 

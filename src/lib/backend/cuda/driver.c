@@ -2,6 +2,7 @@
 #include <sys/resource.h>
 
 #include "lib/backend/cuda/driver.h"
+#include "lib/base/file.h"
 #include "lib/base/text.h"
 #include "lib/host/advice.h"
 
@@ -22,6 +23,22 @@ static int attribute(const struct probe_child *child, int device, int which)
 	return value;
 }
 
+/* The second version of the call, since CUDA 11.4, tells MIG instances apart. */
+static const char *uuid_of(struct pool *pool, const struct probe_child *child, int device)
+{
+	const char *call =
+		child_has(child, "cuDeviceGetUuid_v2") ? "cuDeviceGetUuid_v2" : "cuDeviceGetUuid";
+	struct buffer text = { .pool = pool };
+	unsigned char uuid[16] = { 0 };
+
+	if (!child_has(child, call) || CHILD_CALL(child, call, (void *, int), uuid, device))
+		return NULL;
+	buffer_format(&text, "GPU-");
+	for (size_t i = 0; i < sizeof(uuid); i++)
+		buffer_format(&text, i >= 4 && i <= 10 && i % 2 == 0 ? "-%02x" : "%02x", uuid[i]);
+	return buffer_text(&text);
+}
+
 static json_t *describe_gpu(struct pool *pool, const struct probe_child *child, int index)
 {
 	char name[256] = "";
@@ -34,16 +51,23 @@ static json_t *describe_gpu(struct pool *pool, const struct probe_child *child, 
 	int minor = attribute(child, device, CU_ATTRIBUTE_MINOR);
 	int mode = attribute(child, device, CU_ATTRIBUTE_COMPUTE_MODE);
 
-	return json_pack("{so ss si}", "name", json_text(name), "arch",
-			 text_format(pool, "sm_%d", major * 10 + minor), "prohibited",
+	return json_pack("{so ss so si}", "name", json_text(name), "arch",
+			 text_format(pool, "sm_%d", major * 10 + minor), "uuid",
+			 json_text(uuid_of(pool, child, device)), "prohibited",
 			 mode == CU_MODE_PROHIBITED);
 }
 
-/* This runs in a child. */
-static void probe(const struct probe_child *child)
+static const char *error_name(const struct probe_child *child, int error)
+{
+	const char *name = NULL;
+
+	CHILD_CALL(child, "cuGetErrorName", (int, const char **), error, &name);
+	return name;
+}
+
+static int probe(const struct probe_child *child)
 {
 	AUTO_POOL struct pool pool = { 0 };
-	const char *error_name = NULL;
 	int version = 0, count = 0;
 
 	CHILD_CALL(child, "cuDriverGetVersion", (int *), &version);
@@ -57,12 +81,11 @@ static void probe(const struct probe_child *child)
 	if (!error)
 		error = CHILD_CALL(child, "cuDeviceGetCount", (int *), &count);
 	if (error == CU_ERROR_NO_DEVICE)
-		return;
+		return 0;
 	if (error) {
 		child_report(child, "error", json_integer(error));
-		CHILD_CALL(child, "cuGetErrorName", (int, const char **), error, &error_name);
-		child_report(child, "error_name", json_text(error_name));
-		return;
+		child_report(child, "error_name", json_text(error_name(child, error)));
+		return 0;
 	}
 
 	json_t *gpus = json_array();
@@ -70,6 +93,21 @@ static void probe(const struct probe_child *child)
 	for (int i = 0; i < count; i++)
 		json_array_append_new(gpus, describe_gpu(&pool, child, i));
 	child_report(child, "gpus", gpus);
+	return count;
+}
+
+static int try_gpu(const struct probe_child *child, int index)
+{
+	int device = 0;
+	int error = CHILD_CALL(child, "cuDeviceGet", (int *, int), &device, index);
+	void *context;
+
+	if (!error)
+		error = CHILD_CALL(child, "cuDevicePrimaryCtxRetain", (void **, int), &context,
+				   device);
+	if (!error)
+		CHILD_CALL(child, "cuDevicePrimaryCtxRelease_v2", (int), device);
+	return error;
 }
 
 /* Values of CUresult. */
@@ -155,18 +193,24 @@ static void explain_error(const struct driver_exam *exam)
 	exam_fail(exam, CUDA_INSPECT, "the driver does not start: %s", error);
 }
 
-static void check_compute_mode(const struct driver_exam *exam)
+/* The open module needs the GPU System Processor, which came with Turing. */
+static void check_open_module(const struct driver_exam *exam)
 {
-	const struct gpus gpus = exam->driver->answer.gpus;
+	const unsigned first_turing_id = 0x1e00, id = exam->driver->kernel.lowest_pci_device;
 
-	FOR_EACH(gpu, gpus)
-		if (gpu->prohibited) {
-			exam_fail(exam, "nvidia-smi --compute-mode=DEFAULT",
-				  "GPU %td (%s) is in the compute mode Prohibited, and the adapter "
-				  "starts on all GPUs or none",
-				  gpu - gpus.items, gpu->name);
-			return;
-		}
+	if (!id || id >= first_turing_id || exam->driver->answer.gpus.count)
+		return;
+
+	const char *version = file_text(exam->pool, "/proc/driver/nvidia/version");
+
+	if (version && text_matches(version, "Open Kernel Module"))
+		exam_warn(exam,
+			  "install NVIDIA's proprietary kernel module in its place, from a driver "
+			  "that still supports this GPU, and reboot",
+			  "NVIDIA's open kernel module is loaded, which serves only Turing and "
+			  "later; "
+			  "the GPU with the PCI ID 10de:%04x is older",
+			  id);
 }
 
 /* Where container runtimes, WSL and some distributions put the driver's libraries. */
@@ -188,7 +232,7 @@ static const struct driver_check first_checks[] = {
 
 static const struct driver_check last_checks[] = {
 	{ "libcuda-link", cuda_check_plain_name },
-	{ "compute-mode", check_compute_mode },
+	{ "open-module", check_open_module },
 	{ 0 },
 };
 
@@ -196,7 +240,7 @@ const struct backend_driver cuda_driver = {
 	.gpu_vendor = "NVIDIA",
 	.title = "the driver",
 	.api_words = "for CUDA up to",
-	.ur_backend = 3,
+	.sycl_backend = 3,
 	.sonames = (const char *const[]){ CUDA_LIBRARY, NULL },
 	.places = places,
 	.kernel = {
@@ -206,12 +250,12 @@ const struct backend_driver cuda_driver = {
 		.devices = "^/dev/nvidia(ctl|-uvm|[0-9]+)$",
 	},
 	.visibility_variables = (const char *const[]){ "CUDA_VISIBLE_DEVICES", NULL },
+	.select_variable = "CUDA_VISIBLE_DEVICES",
 	.variable_names = "^(CUDA_|CUPTI_|NVTX_|_*NV_)",
 	.local_memory_variables = (const char *const[]){ "UR_CUDA_MAX_LOCAL_MEM_SIZE",
 							 "SYCL_PI_CUDA_MAX_LOCAL_MEM_SIZE", NULL },
 	/* The driver would otherwise make ~/.nv. */
 	.quiet_environment = (const char *const[]){ "CUDA_CACHE_DISABLE=1", NULL },
-	.umf_provider = "umfCUDAMemoryProviderOps",
 	.umf_opens = CUDA_PLAIN_NAME,
 	.advice = {
 		.install = "install the NVIDIA driver",
@@ -223,10 +267,14 @@ const struct backend_driver cuda_driver = {
 		.update = "update the NVIDIA driver",
 		.build_older = "build the adapter against an older CUDA with 'urpack build --cuda DIR'",
 		.inspect = CUDA_INSPECT,
+		.allow = "nvidia-smi --compute-mode=DEFAULT",
 		.list = "nvidia-smi -L",
 		.why_unlisted = "this job or container was given none, or MIG is on with no instance",
 	},
 	.probe = probe,
+	.try_gpu = try_gpu,
+	.error_name = error_name,
+	.images = { "nvptx64", true, cuda_read_image, cuda_code_runs_on },
 	.explain_error = explain_error,
 	.first_checks = first_checks,
 	.last_checks = last_checks,

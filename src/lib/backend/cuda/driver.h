@@ -10,3 +10,7 @@
 /* check_files.c */
 void cuda_check_stubs(const struct driver_exam *exam);
 void cuda_check_plain_name(const struct driver_exam *exam);
+
+/* images.c */
+bool cuda_read_image(struct pool *pool, struct bytes image, struct gpu_codes *codes);
+bool cuda_code_runs_on(const struct gpu_code *code, const char *arch);

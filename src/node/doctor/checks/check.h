@@ -21,18 +21,23 @@ typedef void check_function(const struct exam *exam);
 
 /* check_environment.c */
 check_function check_force_load, check_search_path, check_local_memory, check_visible_devices,
-	check_interference, check_environment;
+	check_device_selector, check_device_allowlist, check_interference, check_arch_override,
+	check_environment;
 
-/* check_filters.c */
-check_function check_device_selector, check_device_allowlist;
+/* check_program.c */
+check_function check_program_libsycl, check_program_kernels, check_program_runtime;
+
+/* check_gpus.c */
+check_function check_compute_mode, check_gpu_state, check_deadline, check_adapter_load,
+	check_gpu_count;
 
 /* check_placement.c */
-check_function check_oneapi_missing, check_adapter_missing, check_unified_layout,
+check_function check_oneapi_missing, check_libsycl, check_adapter_missing, check_unified_layout,
 	check_adapter_permissions, check_latest_release, check_other_backend;
 
 /* check_adapter.c */
 check_function check_adapter_damaged, check_adapter_altered, check_adapter_release,
-	check_adapter_slots, check_adapter_unknown, check_loader_replaced, check_adapter_load;
+	check_adapter_slots, check_adapter_unknown, check_loader_replaced;
 
 /* check_libraries.c */
 check_function check_library_missing, check_library_version, check_library_symbols,
@@ -62,8 +67,17 @@ const struct adapter_package *remedy_package(const struct exam *exam,
 /* Gets an adapter to a runtime that has none. */
 const char *remedy_install(const struct exam *exam, const struct runtime *runtime);
 
-/* Gets the examined runtime a sound adapter in place of the one that it loads. */
+/* Gets the examined runtime a working adapter in place of the one that it loads. */
 const char *remedy_replace(const struct exam *exam);
+
+/* Restores the files of the examined runtime. */
+const char *remedy_reinstall_runtime(const struct exam *exam);
+
+/* Puts a runtime on the library path, ahead of any other. */
+const char *remedy_load_runtime(const struct exam *exam, const struct runtime *runtime);
+
+/* "PIP install", for the Python environment in this prefix. */
+const char *remedy_pip_install(const struct exam *exam, const char *prefix);
 
 /* Builds an adapter that runs with old system libraries. */
 const char *remedy_rebuild(const struct exam *exam);

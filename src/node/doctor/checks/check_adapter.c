@@ -1,6 +1,7 @@
 /* Is the adapter intact, and is it the one for this loader? */
 #include "lib/base/program.h"
 #include "lib/base/text.h"
+#include "lib/host/sysroot.h"
 #include "node/doctor/checks/check.h"
 
 void check_adapter_damaged(const struct exam *exam)
@@ -38,14 +39,15 @@ static const char *release_with(const struct exam *exam, struct names tables)
 
 static bool loader_is_replaced(const struct runtime *runtime)
 {
-	return runtime->sycl_signature &&
+	return runtime->sycl_signature && runtime->loader.path && !runtime->loader.damage &&
 	       !text_equal(runtime->loader_signature, runtime->sycl_signature);
 }
 
-/* Not where the file is no adapter for this machine, or the loader is the one at fault. */
+/* False where the file is no adapter for this machine, or the runtime itself is at fault. */
 static bool verdict_counts(const struct runtime *runtime)
 {
-	if (!runtime->interface.tables.count || loader_is_replaced(runtime))
+	if (!runtime->interface.tables.count || runtime->libsycl.damage ||
+	    loader_is_replaced(runtime))
 		return false;
 	return runtime->loader.damage ||
 	       runtime->adapter.elf.machine == runtime->loader.elf.machine;
@@ -88,63 +90,30 @@ void check_adapter_unknown(const struct exam *exam)
 	const struct runtime *runtime = exam->runtime;
 	const char *ask_live = text_format(exam->pool, "%s doctor", program_name);
 
-	if (runtime->fit.answer != FIT_UNKNOWN)
+	if (runtime->fit.answer != FIT_UNKNOWN || runtime->libsycl.damage)
 		return;
 	exam_warn(exam, exam->survey->request.live ? NULL : ask_live,
 		  "it is not known whether %s fits %s: %s", runtime->adapter.path, runtime->title,
 		  runtime->fit.reason);
 }
 
-static const char *reinstall_runtime(const struct exam *exam)
-{
-	const struct runtime *runtime = exam->runtime;
-	const char *how =
-		runtime->oneapi.layout == ONEAPI_FLAT
-			? text_format(exam->pool, "with the tool that made %s",
-				      runtime->oneapi.prefix)
-			: text_format(exam->pool,
-				      "the package intel-oneapi-compiler-dpcpp-cpp-runtime-%s",
-				      runtime->sycl_signature);
-
-	return text_format(exam->pool, "reinstall the runtime (%s), then add only the %s adapter",
-			   how, exam->backend->title);
-}
-
 void check_loader_replaced(const struct exam *exam)
 {
+	struct pool *pool = exam->pool;
 	const struct runtime *runtime = exam->runtime;
 	const char *signature = runtime->loader_signature;
 
-	if (loader_is_replaced(runtime))
-		exam_fail(exam, reinstall_runtime(exam),
-			  "%s is not the loader that came with %s: it is %s%s",
-			  runtime->oneapi.loader, runtime->title,
-			  signature ? "that of oneAPI " : "not Intel's build", signature ?: "");
-}
-
-/* For whatever no other check has explained. */
-void check_adapter_load(const struct exam *exam)
-{
-	const struct loader_answer *answer = &exam->survey->loader;
-	const char *messages = answer->load_error ?: answer->end.messages, *what;
-
-	if (!exam->survey->driver.answer.gpus.count || findings_failed(*exam->findings))
+	if (!loader_is_replaced(runtime))
 		return;
-	if (answer->end.failure)
-		what = text_format(exam->pool, "loading the adapters %s", answer->end.failure);
-	else if (!answer->adapter_loaded)
-		what = text_format(exam->pool, "the loader did not take %s",
-				   exam->runtime->adapter.path);
-	else if (!answer->gpus)
-		what = "the driver has a GPU, but the adapter cannot start on it; one GPU that is "
-		       "full, or held in exclusive mode, is enough";
-	else
-		return;
-	exam_fail(
-		exam,
-		text_format(
-			exam->pool,
-			"UR_LOG_LOADER=level:debug UMF_LOG='level:error;output:stderr' sycl-ls; %s",
-			exam->backend->driver->advice.inspect),
-		"%s%s%s", what, messages && *messages ? ": " : "", messages ?: "");
+
+	bool is_beside = text_equal(sysroot_real(pool, exam->root, runtime->loader.path),
+				    sysroot_real(pool, exam->root, runtime->oneapi.loader));
+
+	exam_fail(exam,
+		  is_beside ? text_format(pool, "%s # then add only the %s adapter",
+					  remedy_reinstall_runtime(exam), exam->backend->title)
+			    : remedy_load_runtime(exam, runtime),
+		  "%s is not the loader that came with %s: it is %s%s", runtime->loader.path,
+		  runtime->title, signature ? "that of oneAPI " : "not Intel's build",
+		  signature ?: "");
 }

@@ -251,7 +251,8 @@ void check_no_gpu(const struct exam *exam)
 	const struct backend_driver *kind = exam->backend->driver;
 	const struct kernel *kernel = &exam->survey->driver.kernel;
 
-	if (!started_with_no_gpu(&exam->survey->driver.answer) || kernel->denied_devices.count)
+	if (!started_with_no_gpu(&exam->survey->driver.answer) || kernel->denied_devices.count ||
+	    has_finding(exam, "open-module"))
 		return;
 	if (!kernel->pci_gpus)
 		exam_note(exam, NULL, "%s is installed, but this machine has no %s GPU",

@@ -1,5 +1,6 @@
 /* Variables that hide a GPU from a correct installation. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "lib/base/path.h"
 #include "lib/base/text.h"
@@ -81,6 +82,71 @@ void check_visible_devices(const struct exam *exam)
 			  settings(exam, tried->hiding), exam->backend->driver->title, tried->gpus);
 }
 
+/* libsycl has judged it: see filter_overrides(). */
+static void check_filter(const struct exam *exam, const char *name, const char *effect)
+{
+	struct pool *pool = exam->pool;
+	const struct survey *survey = exam->survey;
+	const struct probe_end *end = &survey->sycl.end;
+	struct sycl_setting setting =
+		environment_sycl_setting(pool, exam->root, exam->runtime->libsycl.path, name);
+
+	if (!survey->request.live && setting.value && !setting.file)
+		exam_note(exam, NULL, "%s is set, and only libsycl can tell which GPUs it leaves",
+			  name);
+	if (!names_has(survey->experiments.filters, name))
+		return;
+	if (end->failure && !survey->sycl.listed)
+		effect = text_format(pool, "stops SYCL programs: %s", end->messages);
+	if (setting.file)
+		exam_fail(exam,
+			  advice_command(pool, "sed -i %s %s", text_format(pool, "/^%s=/d", name),
+					 setting.file, NULL),
+			  "%s in %s %s", name, setting.file, effect);
+	else
+		exam_fail(exam, text_format(pool, "unset %s", name), "%s='%s' %s", name,
+			  setting.value, effect);
+}
+
+void check_device_selector(const struct exam *exam)
+{
+	const char *vendor = exam->backend->driver->gpu_vendor;
+
+	check_filter(exam, DEVICE_SELECTOR,
+		     text_format(exam->pool, "selects no %s%s GPU",
+				 exam->survey->sycl.listed ? "working " : "", vendor));
+}
+
+void check_device_allowlist(const struct exam *exam)
+{
+	check_filter(exam, DEVICE_ALLOWLIST,
+		     text_format(exam->pool, "has no entry for this GPU, such as BackendName:%s",
+				 exam->backend->name));
+}
+
+/* The variable is meant for a GPU that ROCm lacks, to pass as another of its generation. */
+void check_arch_override(const struct exam *exam)
+{
+	const struct gpus shown = exam->survey->driver.answer.gpus, real = exam->survey->true_gpus;
+	const char *name = exam->backend->driver->arch_variable;
+
+	for (size_t i = 0; i < shown.count && i < real.count; i++) {
+		const char *as = shown.items[i].arch, *is = real.items[i].arch;
+
+		if (text_equal(as, is))
+			continue;
+
+		bool is_near = strlen(as) == strlen(is) && strncmp(as, is, strlen(is) - 1) == 0;
+
+		exam_add(exam, is_near ? SEVERITY_NOTE : SEVERITY_WARNING,
+			 is_near ? NULL : text_format(exam->pool, "unset %s", name),
+			 "%s='%s' makes %s take GPU %zu, a %s, for a %s", name,
+			 survey_variable(exam->survey, name), exam->backend->driver->title, i, is,
+			 as);
+		return;
+	}
+}
+
 static bool defines_driver_function(const struct exam *exam, const struct library *library)
 {
 	FOR_EACH(name, library->elf.exports)
@@ -118,28 +184,64 @@ void check_interference(const struct exam *exam)
 	if (tried->interfering.count)
 		exam_fail(exam, unset(exam, tried->interfering),
 			  "%s comes between the adapter and %s: with it no GPU starts, and without "
-			  "it "
-			  "%zu",
+			  "it %zu",
 			  settings(exam, tried->interfering), exam->backend->driver->title,
 			  tried->gpus);
 	else
 		check_machine_preloads(exam);
 }
 
+/* The directories besides the runtime's own that the adapter needs on the library path. */
+static struct names further_directories(const struct exam *exam)
+{
+	struct pool *pool = exam->pool;
+	const struct runtime *runtime = exam->runtime;
+	struct linker bare = *exam->shell;
+	struct names needed = { 0 };
+
+	bare.library_path = (struct names){ 0 };
+	names_add(pool, &bare.library_path, runtime->oneapi.library_directory);
+	names_extend(pool, &bare.library_path, exam->shell->library_path);
+	FOR_EACH(library, runtime->chain) {
+		if (!library->path || !library->needed_by)
+			continue;
+
+		const struct library *user =
+			chain_find(&runtime->chain, path_name(library->needed_by));
+
+		if (!linker_find(pool, &bare, user, library->name))
+			names_add_once(pool, &needed, path_parent(pool, library->path));
+	}
+	return needed;
+}
+
 void check_environment(const struct exam *exam)
 {
-	const struct oneapi *oneapi = &exam->runtime->oneapi;
+	struct pool *pool = exam->pool;
+	const struct runtime *runtime = exam->runtime;
 
-	if (exam->runtime->active || exam->root || oneapi->layout == ONEAPI_FLAT)
+	if (runtime->selected_by >= SELECTED_BY_LIBRARY_PATH || exam->root)
+		return;
+	if (runtime->oneapi.layout == ONEAPI_FLAT && runtime->origin.kind != ORIGIN_PREFIX)
 		return;
 
-	const char *setvars = path_join(exam->pool, oneapi->root, "setvars.sh");
+	struct names further = further_directories(exam);
+	const char *remedy = remedy_load_runtime(exam, runtime);
 
-	exam_note(exam,
-		  path_is_file(setvars) ? advice_command(exam->pool, ". %s", setvars, NULL)
-					: advice_append_directories(
-						  exam->pool, exam->shell,
-						  oneapi_library_path(exam->pool, NULL, oneapi)),
-		  "%s is not on this shell's library path; it was checked as if it were",
-		  exam->runtime->title);
+	if (further.count && path_is_directory(path_join(pool, runtime->oneapi.root, "easybuild")))
+		exam_fail(
+			exam, remedy,
+			"the adapter needs %s on the library path, which EasyBuild's module of %s "
+			"leaves out",
+			names_join(pool, further, " and "), runtime->title);
+	else if (further.count)
+		exam_note(
+			exam, remedy,
+			"%s is not on this shell's library path; it was checked as if it were, and "
+			"%s too, without which there is no GPU",
+			runtime->title, names_join(pool, further, " and "));
+	else
+		exam_note(exam, remedy,
+			  "%s is not on this shell's library path; it was checked as if it were",
+			  runtime->title);
 }

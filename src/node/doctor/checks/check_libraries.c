@@ -16,6 +16,11 @@ static bool is_of_driver(const struct exam *exam, const struct library *library)
 	return backend_is_driver_library(exam->backend, library->name);
 }
 
+static bool is_of_runtime(const struct library *library)
+{
+	return text_matches(library->name, "^lib(ur_loader|umf|hwloc|imf|svml|irng|intlc)\\.");
+}
+
 static bool is_in_oneapi(const struct exam *exam, const char *path)
 {
 	const char *real = sysroot_real(exam->pool, exam->root, path);
@@ -75,10 +80,14 @@ static const char *restore_library(const struct exam *exam, const struct library
 				pool, exam->shell,
 				names_without(pool, all, runtime->linker.library_path));
 	}
+	if (oneapi_is_from_pip(pool, exam->root, &runtime->oneapi) && is_of_runtime(library))
+		return remedy_reinstall_runtime(exam);
 	if (text_starts(library->name, "libumf."))
 		return install_umf(exam, library->name);
 	if (text_starts(library->name, "libhwloc.") && runtime->oneapi.layout != ONEAPI_FLAT)
 		return "install intel-oneapi-tcm-X.Y, and put tcm/X.Y/lib on LD_LIBRARY_PATH";
+	if (is_of_runtime(library) && !text_starts(library->name, "libhwloc."))
+		return remedy_reinstall_runtime(exam);
 	if (text_equal(library->needed_by, runtime->adapter.path))
 		return remedy_rebuild(exam);
 	return text_format(pool, "install the package that has %s", library->name);
@@ -102,12 +111,20 @@ void check_library_missing(const struct exam *exam)
 	const struct chain needed = needed_libraries(exam->runtime);
 
 	FOR_EACH(library, needed) {
+		if (library->damage && (text_equal(library->path, exam->runtime->adapter.path) ||
+					text_equal(library->path, exam->runtime->libsycl.path)))
+			continue;
 		if (!library->path && !is_of_driver(exam, library))
 			exam_fail(exam, restore_library(exam, library),
 				  "%s needs %s, which is not found", library->needed_by,
 				  library->name);
-		else if (library->damage && !text_equal(library->path, exam->runtime->adapter.path))
-			exam_fail(exam, "reinstall the package that it came with",
+		else if (library->damage)
+			exam_fail(exam,
+				  is_of_runtime(library) &&
+						  oneapi_is_from_pip(exam->pool, exam->root,
+								     &exam->runtime->oneapi)
+					  ? remedy_reinstall_runtime(exam)
+					  : "reinstall the package that it came with",
 				  "%s cannot be loaded: %s", library->name, library->damage);
 	}
 }
@@ -195,21 +212,13 @@ void check_driver_symbols(const struct exam *exam)
 			  driver->version ?: driver->library ?: driver->soname, symbols);
 }
 
-static bool lacks_provider(const struct exam *exam, const struct library *umf)
-{
-	const struct survey *survey = exam->survey;
-
-	if (exam->runtime == survey->subject && survey->loader.adapter_loaded)
-		return survey->loader.umf_lacks_provider;
-	/* The provider has to name the driver's library. */
-	return !library_holds(exam->root, umf, text_bytes(exam->backend->driver->umf_opens));
-}
-
 void check_umf_provider(const struct exam *exam)
 {
 	const struct library *umf = runtime_umf(exam->runtime);
+	const char *opens = exam->backend->driver->umf_opens;
 
-	if (!umf || !exam->backend->driver->umf_provider || !lacks_provider(exam, umf))
+	/* The provider has to name the driver's library. */
+	if (!umf || !opens || library_holds(exam->root, umf, text_bytes(opens)))
 		return;
 
 	const char *drop = is_in_oneapi(exam, umf->path)

@@ -9,15 +9,39 @@
 
 void check_oneapi_missing(const struct exam *exam)
 {
-	if (!exam->runtime->title)
-		exam_fail(exam,
-			  text_format(exam->pool,
-				      "load oneAPI's module or setvars.sh, give --oneapi-root, or "
-				      "install "
-				      "intel-oneapi-compiler-dpcpp-cpp-runtime-%s",
-				      exam->survey->request.manifest->default_release->version),
-			  "no oneAPI runtime of 2025.0 or later (" LOADER_NAME ") is in %s",
-			  names_join(exam->pool, exam->survey->searched, ", "));
+	struct pool *pool = exam->pool;
+	const char *venv = survey_variable(exam->survey, "VIRTUAL_ENV");
+
+	if (exam->runtime->title)
+		return;
+
+	const char *install =
+		venv && *venv
+			? text_format(pool, "run '%s intel-sycl-rt'",
+				      remedy_pip_install(exam, venv))
+			: text_format(pool, "install intel-oneapi-compiler-dpcpp-cpp-runtime-%s",
+				      exam->survey->request.manifest->default_release->version);
+
+	exam_fail(exam,
+		  text_format(pool, "load oneAPI's module or setvars.sh, give --oneapi-root, or %s",
+			      install),
+		  "no oneAPI runtime of 2025.0 or later (" LIBSYCL_STEM LIBSYCL_FIRST_NUMBER
+		  " or higher) is in %s",
+		  names_join(pool, exam->survey->searched, ", "));
+}
+
+void check_libsycl(const struct exam *exam)
+{
+	const struct runtime *runtime = exam->runtime;
+
+	if (!runtime->libsycl.path)
+		exam_fail(
+			exam, remedy_reinstall_runtime(exam),
+			"%s has a Unified Runtime loader but no libsycl, so no SYCL program starts",
+			runtime->oneapi.library_directory);
+	else if (runtime->libsycl.damage)
+		exam_fail(exam, remedy_reinstall_runtime(exam), "no SYCL program starts: %s",
+			  runtime->libsycl.damage);
 }
 
 static const char *beside_loader(const struct exam *exam, const char *name)
@@ -95,7 +119,7 @@ void check_adapter_permissions(const struct exam *exam)
 	const char *path = beside_loader(exam, exam->adapter_name);
 
 	if (sysroot_is_file(exam->root, path) && !anyone_may_read(exam, path) &&
-	    anyone_may_read(exam, exam->runtime->loader.path))
+	    anyone_may_read(exam, exam->runtime->entry))
 		exam_add(exam, exam->runtime->adapter.damage ? SEVERITY_FAILURE : SEVERITY_WARNING,
 			 advice_command(exam->pool, "chmod a+r %s", path, NULL),
 			 "everyone may read %s but not %s, so other users see no GPU",
@@ -116,7 +140,8 @@ void check_unified_layout(const struct exam *exam)
 	const char *target =
 		path_join(pool, layout_view_target(pool, oneapi->version), exam->adapter_name);
 
-	if (!sysroot_is_file(exam->root, path_join(pool, view, LOADER_NAME)))
+	if (!layout_libsycl(pool, exam->root, view) &&
+	    !sysroot_is_file(exam->root, path_join(pool, view, LOADER_NAME)))
 		return;
 	if (sysroot_is_file(exam->root, link) ||
 	    !sysroot_is_file(exam->root, beside_loader(exam, exam->adapter_name)))

@@ -13,18 +13,21 @@ enum trait {
 	BLAMES_DRIVER = 16,
 	/* Is skipped for an adapter that does not fit the loader. */
 	NEEDS_FIT = 32,
+	NEEDS_PROGRAM = 64,
 	OF_FILES = NEEDS_RUNTIME | EVERY_RUNTIME,
 	OF_ADAPTER = NEEDS_ADAPTER | EVERY_RUNTIME,
 };
 
-/* Causes come before their effects. The names are in docs/troubleshoot.md. */
+/* Causes come before their effects. The names are in docs/internals/doctor.md. */
 static const struct check {
 	const char *name; /* NULL: the backend names its own */
 	check_function *run;
 	unsigned traits;
 } checks[] = {
 	{ NULL, check_backend_first, PREDICTS },
+	{ "program-libsycl", check_program_libsycl, NEEDS_PROGRAM },
 	{ "oneapi-missing", check_oneapi_missing, 0 },
+	{ "libsycl", check_libsycl, OF_FILES },
 	{ "force-load", check_force_load, PREDICTS },
 	{ "search-path", check_search_path, NEEDS_RUNTIME },
 	{ "device-selector", check_device_selector, 0 },
@@ -53,12 +56,19 @@ static const struct check {
 	{ "driver-start", check_driver_start, 0 },
 	{ "driver-shadowed", check_driver_shadowed, 0 },
 	{ NULL, check_backend_last, PREDICTS },
+	{ "compute-mode", check_compute_mode, BLAMES_DRIVER },
+	{ "gpu-state", check_gpu_state, BLAMES_DRIVER },
+	{ "deadline", check_deadline, 0 },
 	{ "adapter-load", check_adapter_load, NEEDS_ADAPTER },
+	{ "program-kernels", check_program_kernels, NEEDS_PROGRAM },
 	{ "no-driver", check_no_driver, 0 },
 	{ "no-gpu", check_no_gpu, BLAMES_DRIVER },
+	{ "gpu-count", check_gpu_count, 0 },
+	{ "arch-override", check_arch_override, 0 },
 	{ "adapter-unknown", check_adapter_unknown, OF_ADAPTER },
 	{ "adapter-altered", check_adapter_altered, OF_ADAPTER },
 	{ "latest-release", check_latest_release, NEEDS_ADAPTER },
+	{ "program-runtime", check_program_runtime, NEEDS_PROGRAM },
 	{ "environment", check_environment, NEEDS_RUNTIME },
 	{ "other-backend", check_other_backend, 0 },
 };
@@ -73,6 +83,8 @@ static bool applies(const struct check *check, const struct survey *survey,
 	if ((check->traits & PREDICTS) && survey_saw_it_work(survey))
 		return false;
 	if ((check->traits & BLAMES_DRIVER) && survey->experiments.gpus)
+		return false;
+	if ((check->traits & NEEDS_PROGRAM) && !survey->request.program)
 		return false;
 	if ((check->traits & NEEDS_RUNTIME) && !runtime->title)
 		return false;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lib/base/path.h"
+#include "lib/base/template.h"
 #include "lib/base/text.h"
 #include "lib/host/sysroot.h"
 
@@ -21,6 +22,8 @@ const char *remedy_package_name(struct pool *pool, const struct survey *survey,
 
 	if (!release.version || why_unavailable(survey, runtime))
 		return NULL;
+	if (oneapi_is_from_pip(pool, survey->request.system_root, &runtime->oneapi))
+		return origin_wheel_name(pool, survey);
 	/* A publisher may have another name for them, which a package of another release shows. */
 	FOR_EACH(package, survey->packages)
 		if (text_ends(package->name, package->release))
@@ -71,11 +74,74 @@ static const char *remedy_without_package(const struct exam *exam, const struct 
 			   instead);
 }
 
+const char *remedy_pip_install(const struct exam *exam, const char *prefix)
+{
+	struct pool *pool = exam->pool;
+	const char *pip = path_join(pool, prefix, "bin/pip");
+	const char *settings =
+		sysroot_text(pool, exam->root, path_join(pool, prefix, "pyvenv.cfg"));
+
+	if (settings && sysroot_is_file(exam->root, pip))
+		return advice_command(pool, "%s install", pip, NULL);
+	if (settings)
+		return advice_command(pool,
+				      text_matches(settings, "(^|\n)uv *=")
+					      ? "uv pip install --python %s"
+					      : "pip --python %s install",
+				      prefix, NULL);
+	if (text_ends(prefix, "/.local") ||
+	    text_equal(prefix, survey_variable(exam->survey, "PYTHONUSERBASE")))
+		return "pip install --user";
+	if (sysroot_is_file(exam->root, pip))
+		return advice_command(pool, "%s install", pip, NULL);
+	return advice_command(pool, "pip install --prefix %s", prefix, NULL);
+}
+
+/*
+ * The wheel is not on PyPI, where anybody could take its name, so the site is the only index. Its
+ * release is named because pip would otherwise upgrade the runtime to the newest that is served.
+ */
+static const char *place_with_pip(const struct exam *exam, const struct runtime *runtime,
+				  bool force)
+{
+	struct pool *pool = exam->pool;
+	bool has_wheel = origin_wheel(pool, exam->survey, &runtime->oneapi);
+	const char *wheel =
+		text_format(pool, "'%s%s --index-url SITE/simple/ \"%s==%s.*\"'",
+			    remedy_pip_install(exam, runtime->oneapi.prefix),
+			    has_wheel ? " --force-reinstall --no-deps" : "",
+			    origin_wheel_name(pool, exam->survey), runtime->oneapi.version);
+
+	if (has_wheel)
+		return text_format(pool,
+				   "run %s, where SITE is the address of your urpack repository; "
+				   "or give pip the wheel's file",
+				   wheel);
+	/* The installer replaces its own adapter of another release unasked. */
+	force &= runtime->origin.kind != ORIGIN_INSTALLER || runtime->origin.altered;
+	return text_format(
+		pool, "run '%s'; or, if SITE is the address of a urpack repository with wheels, %s",
+		install_command(exam, runtime, force), wheel);
+}
+
+/* The env.sh of the running program's prefix, if that was installed for this release; or NULL. */
+static const char *source_own_prefix(const struct exam *exam, const struct runtime *runtime)
+{
+	const char *prefix = exam->survey->own_prefix.path, *release = runtime->oneapi.version;
+
+	if (!prefix || !exam->survey->own_prefix.oneapi_root || !release ||
+	    !text_equal(origin_release_in(exam->pool, exam->backend, prefix), release))
+		return NULL;
+	return advice_command(exam->pool, ". %s", path_join(exam->pool, prefix, "env.sh"), NULL);
+}
+
 static const char *place(const struct exam *exam, const struct runtime *runtime, bool force)
 {
 	const struct adapter_package *package = remedy_package(exam, runtime);
 	const char *name = remedy_package_name(exam->pool, exam->survey, runtime);
 
+	if (name && oneapi_is_from_pip(exam->pool, exam->root, &runtime->oneapi))
+		return place_with_pip(exam, runtime, force);
 	if (package)
 		return sync_command(exam, package->command, runtime, force);
 	if (!name)
@@ -90,7 +156,59 @@ static const char *place(const struct exam *exam, const struct runtime *runtime,
 
 const char *remedy_install(const struct exam *exam, const struct runtime *runtime)
 {
-	return place(exam, runtime, false);
+	return source_own_prefix(exam, runtime) ?: place(exam, runtime, false);
+}
+
+const char *remedy_reinstall_runtime(const struct exam *exam)
+{
+	struct pool *pool = exam->pool;
+	const struct oneapi *oneapi = &exam->runtime->oneapi;
+
+	if (oneapi->layout != ONEAPI_FLAT)
+		return text_format(
+			pool, "reinstall the package intel-oneapi-compiler-dpcpp-cpp-runtime-%s",
+			oneapi->version ?: "YYYY.N");
+	if (!oneapi_is_from_pip(pool, exam->root, oneapi))
+		return text_format(pool, "reinstall the runtime with the tool that made %s",
+				   oneapi->prefix);
+
+	const char *wheel = oneapi_wheel(pool, exam->root, oneapi, "intel_sycl_rt");
+	const char *version = text_capture(pool, wheel ?: "", "-([0-9.]+)\\.dist-info$");
+
+	if (!version && oneapi->version)
+		version = text_format(pool, "%s.*", oneapi->version);
+	/* With its dependencies, which hold the loader, UMF and hwloc. */
+	return text_format(
+		pool, "%s --force-reinstall %s", remedy_pip_install(exam, oneapi->prefix),
+		version ? shell_word(pool, text_format(pool, "intel-sycl-rt==%s", version))
+			: "intel-sycl-rt");
+}
+
+const char *remedy_load_runtime(const struct exam *exam, const struct runtime *runtime)
+{
+	struct pool *pool = exam->pool;
+	const struct oneapi *oneapi = &runtime->oneapi;
+	const char *setvars = path_join(pool, oneapi->root, "setvars.sh");
+	const char *latest =
+		sysroot_real(pool, exam->root, path_join(pool, oneapi->root, LAYOUT_LATEST));
+	const char *own = source_own_prefix(exam, runtime);
+	struct names path = { 0 };
+	struct environment without =
+		environment_without_runtime(pool, &exam->survey->environment, NULL);
+
+	/* Neither script changes a oneAPI that is loaded, and setvars.sh takes the latest release.
+	 */
+	if (without.linker.library_path.count == exam->shell->library_path.count) {
+		if (own)
+			return own;
+		if (runtime->origin.kind != ORIGIN_PREFIX && text_equal(latest, oneapi->prefix) &&
+		    sysroot_is_file(exam->root, setvars))
+			return advice_command(pool, ". %s", setvars, NULL);
+	}
+	if (runtime->origin.kind == ORIGIN_PREFIX)
+		names_add(pool, &path, path_parent(pool, runtime->adapter.path));
+	names_extend(pool, &path, oneapi_library_path(pool, exam->root, oneapi));
+	return advice_prepend_directories(pool, exam->shell, path);
 }
 
 /* The package of the runtime's own release, if the adapter is just as that package has it. */
@@ -128,9 +246,11 @@ static bool lies_beside_loader(const struct exam *exam)
 {
 	struct pool *pool = exam->pool;
 	const char *directory = path_parent(pool, exam->runtime->adapter.path);
+	const char *loader = exam->runtime->loader.path;
 
-	return text_equal(sysroot_real(pool, exam->root, path_join(pool, directory, LOADER_NAME)),
-			  sysroot_real(pool, exam->root, exam->runtime->loader.path));
+	return text_equal(
+		sysroot_real(pool, exam->root, path_join(pool, directory, path_name(loader))),
+		sysroot_real(pool, exam->root, loader));
 }
 
 /* One that the environment brought in is put right there; one beside the loader is replaced. */
@@ -194,10 +314,12 @@ const char *remedy_prefer_driver(const struct exam *exam, const char *working)
 	bool by_rpath =
 		!on_path.count || names_has(exam->runtime->adapter.rpath,
 					    path_real(pool, path_parent(pool, driver->library)));
-	bool of_system = path_is_file(path_join(pool, path_parent(pool, working), "libc.so.6"));
+	const char *directory = path_parent(pool, working);
+	bool of_system = path_is_file(path_join(pool, directory, "libc.so.6"));
 
 	if (!by_rpath && !of_system && !shares_its_directory(exam, working))
-		return advice_prepend_directory(pool, exam->shell, path_parent(pool, working));
+		return advice_prepend_directories(pool, exam->shell,
+						  (struct names){ &directory, 1 });
 	return advice_command(pool, "export LD_PRELOAD=%s\"${LD_PRELOAD:+:$LD_PRELOAD}\"", working,
 			      NULL);
 }

@@ -71,7 +71,7 @@ static bool has_headers_in_files(struct pool *pool, const struct survey *survey)
 static const char *preprocessor_fault(struct pool *pool, const struct survey *survey)
 {
 	struct process process = { .environment = survey->probe.environment,
-				   .time_limit = survey->probe.time_limit };
+				   .time_limit = probe_time_limit(survey->probe) };
 	struct process_result result;
 	struct error err;
 
@@ -151,7 +151,9 @@ static const char *fault_of(struct pool *pool, const char *subject, const struct
 static bool compile(struct pool *pool, const struct survey *survey, struct choice choice,
 		    const char *directory, struct trial *trial, struct error *err)
 {
-	struct process process = { .directory = directory, .time_limit = COMPILE_SECONDS };
+	const struct probe_options limits = { .time_limit = COMPILE_SECONDS,
+					      .deadline = survey->probe.deadline };
+	struct process process = { .directory = directory, .time_limit = probe_time_limit(limits) };
 	struct process_result result;
 
 	if (!file_write(path_join(pool, directory, "kernel.cpp"), 0644,
@@ -179,7 +181,8 @@ static bool compile(struct pool *pool, const struct survey *survey, struct choic
 static bool execute(struct pool *pool, const struct survey *survey, const char *directory,
 		    struct trial *trial, struct error *err)
 {
-	struct process process = { .directory = directory, .time_limit = survey->probe.time_limit };
+	struct process process = { .directory = directory,
+				   .time_limit = probe_time_limit(survey->probe) };
 	struct process_result result;
 	struct names wrong = { 0 };
 

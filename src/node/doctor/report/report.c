@@ -1,7 +1,9 @@
 #include "node/doctor/report/report.h"
 
 #include <ctype.h>
+#include <sys/utsname.h>
 
+#include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "node/doctor/checks/check.h"
 #include "node/flags/choice.h"
@@ -74,10 +76,26 @@ static void print_driver(struct pool *pool, const struct survey *survey)
 		print_fact(pool, "Driver", "%s", name);
 }
 
+static void print_program(struct pool *pool, const struct program *program)
+{
+	const struct library *libsycl = program->libsycl;
+
+	print_fact(pool, "Program", "%s", program->path);
+	if (libsycl)
+		print_fact(pool, "Needs", "%s: %s", libsycl->name, libsycl->path ?: "not found");
+	FOR_EACH(file, program->files)
+		FOR_EACH(image, file->images)
+			print_fact(pool, "Kernels", "%s%s, in %s",
+				   device_code_describe(pool, image),
+				   image->compressed ? " (compressed)" : "", path_name(file->path));
+}
+
 static void print_facts(struct pool *pool, const struct survey *survey)
 {
 	const struct runtime *subject = survey->subject;
 
+	if (survey->request.program)
+		print_program(pool, survey->request.program);
 	if (subject->title)
 		print_fact(pool, "Runtime", "%s in %s", subject->title, subject->oneapi.prefix);
 	if (subject->adapter.path)
@@ -142,8 +160,9 @@ static json_t *runtime_json(struct pool *pool, const struct survey *survey,
 		"{so so ss sb sb so so so}", "oneapi_version", json_text(runtime->oneapi.version),
 		"prefix", json_text(runtime->oneapi.prefix), "layout",
 		layout_name(runtime->oneapi.layout), "examined", runtime == survey->subject,
-		"on_library_path", runtime->active, "adapter", adapter_json(runtime), "package",
-		json_text(remedy_package_name(pool, survey, runtime)), "libraries", libraries);
+		"on_library_path", runtime->on_library_path, "adapter", adapter_json(runtime),
+		"package", json_text(remedy_package_name(pool, survey, runtime)), "libraries",
+		libraries);
 }
 
 static json_t *driver_json(struct pool *pool, const struct survey *survey)
@@ -167,6 +186,65 @@ static json_t *driver_json(struct pool *pool, const struct survey *survey)
 	return object;
 }
 
+static json_t *gpu_json(struct pool *pool, const struct survey *survey, size_t index)
+{
+	static const char *const states[] = {
+		[GPU_UNTRIED] = "unknown",
+		[GPU_OK] = "ok",
+		[GPU_BUSY] = "busy",
+		[GPU_FULL] = "full",
+		[GPU_PROHIBITED] = "prohibited",
+		[GPU_BROKEN] = "broken",
+	};
+	const struct gpu *gpu = &survey->driver.answer.gpus.items[index];
+
+	return json_pack("{sI so so ss so ss so so}", "index", (json_int_t)index, "uuid",
+			 json_text(gpu->uuid), "name", json_text(gpu->name), "arch", gpu->arch,
+			 "target_flag", json_text(flag_for(pool, survey->backend, gpu->arch)),
+			 "state", states[gpu->state], "error",
+			 gpu->error ? json_integer(gpu->error) : json_null(), "error_name",
+			 json_text(gpu->error_name));
+}
+
+static json_t *image_json(const char *path, const struct device_image *image)
+{
+	json_t *codes = json_array();
+
+	FOR_EACH(code, image->codes)
+		json_array_append_new(codes, json_pack("{ss so so}", "kind", code->kind, "arch",
+						       json_text(code->arch), "least_cuda",
+						       json_text(code->least_api)));
+	return json_pack("{so so sb so so}", "file", json_text(path), "target",
+			 json_text(image->target), "compressed", image->compressed, "code", codes,
+			 "unread", json_text(image->unread));
+}
+
+static json_t *program_json(const struct program *program)
+{
+	const struct library *libsycl = program->libsycl;
+	json_t *images = json_array();
+
+	FOR_EACH(file, program->files)
+		FOR_EACH(image, file->images)
+			json_array_append_new(images, image_json(file->path, image));
+	return json_pack("{so so so so}", "path", json_text(program->path), "libsycl_name",
+			 json_text(libsycl ? libsycl->name : NULL), "libsycl_path",
+			 json_text(libsycl ? libsycl->path : NULL), "images", images);
+}
+
+json_t *report_json_start(const char *status)
+{
+	char when[sizeof("2026-12-25T12:00:00Z")];
+	time_t now = time(NULL);
+	struct utsname host;
+	struct tm utc;
+
+	uname(&host);
+	strftime(when, sizeof(when), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &utc));
+	return json_pack("{si ss so ss}", "format", 1, "status", status, "host",
+			 json_text(host.nodename), "time", when);
+}
+
 static const char *status_name(const struct diagnosis *diagnosis)
 {
 	if (diagnosis_failed(diagnosis))
@@ -177,23 +255,27 @@ static const char *status_name(const struct diagnosis *diagnosis)
 json_t *report_json(const struct survey *survey, const struct diagnosis *diagnosis)
 {
 	AUTO_POOL struct pool pool = { 0 };
+	const struct program *program = survey->request.program;
 	json_t *runtimes = json_array(), *gpus = json_array(), *toolkits = json_array();
 
 	FOR_EACH(runtime, survey->runtimes)
 		json_array_append_new(runtimes, runtime_json(&pool, survey, runtime));
-	FOR_EACH(gpu, survey->driver.answer.gpus)
-		json_array_append_new(
-			gpus, json_pack("{so ss so}", "name", json_text(gpu->name), "arch",
-					gpu->arch, "target_flag",
-					json_text(flag_for(&pool, survey->backend, gpu->arch))));
+	for (size_t i = 0; i < survey->driver.answer.gpus.count; i++)
+		json_array_append_new(gpus, gpu_json(&pool, survey, i));
 	FOR_EACH(toolkit, survey->toolkits)
 		json_array_append_new(toolkits,
 				      json_pack("{so so so}", "root", json_text(toolkit->root),
 						"version", json_text(toolkit->version), "lacks",
 						json_text(toolkit->lacks)));
-	return json_pack("{si ss ss so so so so so so so}", "format", 1, "status",
-			 status_name(diagnosis), "backend", survey->backend->name, "run",
-			 answer_json(&diagnosis->run), "compile", answer_json(&diagnosis->compile),
-			 "runtimes", runtimes, "driver", driver_json(&pool, survey), "gpus", gpus,
-			 "compiler", json_text(survey->compiler), "toolkits", toolkits);
+
+	json_t *report = report_json_start(status_name(diagnosis));
+	json_t *rest =
+		json_pack("{ss so so so so so so so so}", "backend", survey->backend->name, "run",
+			  answer_json(&diagnosis->run), "compile", answer_json(&diagnosis->compile),
+			  "program", program ? program_json(program) : json_null(), "runtimes",
+			  runtimes, "driver", driver_json(&pool, survey), "gpus", gpus, "compiler",
+			  json_text(survey->compiler), "toolkits", toolkits);
+
+	json_object_update(report, json_keep(&pool, rest));
+	return report;
 }

@@ -53,7 +53,8 @@ struct environment environment_without_runtime(struct pool *pool, const struct e
 
 	theirs.linker.library_path = (struct names){ 0 };
 	FOR_EACH(directory, ours->linker.library_path) {
-		if (sysroot_is_file(root, path_join(pool, *directory, LOADER_NAME)))
+		if (layout_libsycl(pool, root, *directory) ||
+		    sysroot_is_file(root, path_join(pool, *directory, LOADER_NAME)))
 			continue;
 		if (adapter && sysroot_is_file(root, path_join(pool, *directory, adapter)))
 			continue;
@@ -62,4 +63,21 @@ struct environment environment_without_runtime(struct pool *pool, const struct e
 	if (adapter)
 		theirs.search_path = theirs.force_load = NULL;
 	return theirs;
+}
+
+struct sycl_setting environment_sycl_setting(struct pool *pool, const char *root,
+					     const char *libsycl, const char *name)
+{
+	const char *value = root ? NULL : getenv(name);
+
+	if (value || !libsycl)
+		return (struct sycl_setting){ value, NULL };
+
+	const char *file = variable(root, "SYCL_CONFIG_FILE_NAME")
+				   ?: path_join(pool, path_parent(pool, libsycl), "sycl.conf");
+	const char *text = text_format(pool, "\n%s", sysroot_text(pool, root, file) ?: "");
+
+	return (struct sycl_setting){
+		text_capture(pool, text, text_format(pool, "\n%s=([^\r\n#]*[^\r\n# ])", name)), file
+	};
 }

@@ -8,34 +8,28 @@
 /* What the linker, the loader, its tracing and UMF read. Not those that choose the adapter. */
 #define COMMON_SUSPECTS "^(LD_PRELOAD|LD_AUDIT|UR_ENABLE_LAYERS|UR_LAYER_.*|XPTI_.*|UMF_.*)$"
 
-/* The GPUs that there are with these variables unset. */
+/* The GPUs that there are with these changes, which are as in the environment of struct process. */
 typedef size_t gpu_counter(struct pool *pool, const struct experiment_setup *setup,
-			   struct names unset);
-
-static struct probe_options without(struct pool *pool, struct probe_options options,
-				    struct names unset)
-{
-	struct probe_options changed = { .time_limit = options.time_limit };
-
-	names_extend(pool, &changed.environment, options.environment);
-	names_extend(pool, &changed.environment, unset);
-	return changed;
-}
+			   struct names changes);
 
 static size_t gpus_of_driver(struct pool *pool, const struct experiment_setup *setup,
-			     struct names unset)
+			     struct names changes)
 {
-	return driver_ask(pool, setup->backend, setup->driver, without(pool, setup->options, unset))
-		.gpus.count;
+	struct probe_options options = probe_options_with(pool, setup->options, changes);
+
+	return probe_is_past_deadline(options)
+		       ? 0
+		       : driver_ask(pool, setup->backend, setup->driver, options).gpus.count;
 }
 
 static size_t gpus_of_adapter(struct pool *pool, const struct experiment_setup *setup,
-			      struct names unset)
+			      struct names changes)
 {
-	struct loader_answer answer = loader_ask(pool, setup->backend, setup->loader, setup->umf,
-						 without(pool, setup->options, unset));
+	struct probe_options options = probe_options_with(pool, setup->options, changes);
 
-	return answer.end.failure ? 0 : answer.gpus;
+	return probe_is_past_deadline(options)
+		       ? 0
+		       : sycl_ask(pool, setup->backend, setup->libsycl, options).working;
 }
 
 /*
@@ -93,16 +87,38 @@ static struct names other_suspects(struct pool *pool, const struct backend_drive
 	return names_without(pool, set, visibility_variables(pool, driver));
 }
 
+/* A filter may come from a file, so it is overridden with one that lets every GPU through. */
+static struct names filter_overrides(struct pool *pool, const struct experiment_setup *setup)
+{
+	struct names overrides = { 0 };
+
+	if (environment_sycl_setting(pool, NULL, setup->libsycl, DEVICE_SELECTOR).value)
+		names_add(pool, &overrides, DEVICE_SELECTOR "=*:*");
+	if (environment_sycl_setting(pool, NULL, setup->libsycl, DEVICE_ALLOWLIST).value)
+		names_add(pool, &overrides, DEVICE_ALLOWLIST "=DeviceType:gpu");
+	return overrides;
+}
+
 static struct experiments find_interference(struct pool *pool, const struct experiment_setup *setup,
-					    gpu_counter *count)
+					    gpu_counter *count, struct names suspects)
 {
 	struct experiments found = { 0 };
 
-	found.interfering = variables_to_blame(
-		pool, setup, count, other_suspects(pool, setup->backend->driver), &found.gpus);
+	names_extend(pool, &suspects, other_suspects(pool, setup->backend->driver));
+
+	struct names blamed = variables_to_blame(pool, setup, count, suspects, &found.gpus);
+
 	/* A fault that passed by itself, as when another job ends, is not the variables' doing. */
 	if (found.gpus && count(pool, setup, (struct names){ 0 }))
 		return (struct experiments){ 0 };
+	/* Nor could the innocent ones be ruled out, if the time ran out. */
+	if (probe_is_past_deadline(setup->options))
+		return (struct experiments){ 0 };
+	FOR_EACH(change, blamed) {
+		const char *filter = text_capture(pool, *change, "^([^=]*)=");
+
+		names_add(pool, filter ? &found.filters : &found.interfering, filter ?: *change);
+	}
 	return found;
 }
 
@@ -116,11 +132,13 @@ struct experiments experiment_on_driver(struct pool *pool, const struct experime
 			pool, setup, gpus_of_driver,
 			visibility_variables(pool, setup->backend->driver), &found.gpus);
 	if (!found.gpus)
-		found = find_interference(pool, setup, gpus_of_driver);
+		found = find_interference(pool, setup, gpus_of_driver, (struct names){ 0 });
 	if (found.gpus)
 		return found;
 	FOR_EACH(other, setup->other_drivers) {
-		size_t gpus = driver_ask(pool, setup->backend, *other, setup->options).gpus.count;
+		const struct experiment_setup with_other = { setup->backend, setup->options,
+							     .driver = *other };
+		size_t gpus = gpus_of_driver(pool, &with_other, (struct names){ 0 });
 
 		if (gpus)
 			return (struct experiments){ .working_driver = *other, .gpus = gpus };
@@ -128,7 +146,22 @@ struct experiments experiment_on_driver(struct pool *pool, const struct experime
 	return found;
 }
 
-struct experiments experiment_on_adapter(struct pool *pool, const struct experiment_setup *setup)
+struct experiments experiment_on_adapter(struct pool *pool, const struct experiment_setup *setup,
+					 bool hung)
 {
-	return find_interference(pool, setup, gpus_of_adapter);
+	return find_interference(pool, setup, gpus_of_adapter,
+				 hung ? (struct names){ 0 } : filter_overrides(pool, setup));
+}
+
+struct gpus experiment_true_gpus(struct pool *pool, const struct experiment_setup *setup)
+{
+	const char *name = setup->backend->driver->arch_variable;
+
+	if (!name || !getenv(name) || probe_is_past_deadline(setup->options))
+		return (struct gpus){ 0 };
+
+	struct probe_options options =
+		probe_options_with(pool, setup->options, (struct names){ &name, 1 });
+
+	return driver_ask(pool, setup->backend, setup->driver, options).gpus;
 }

@@ -1,5 +1,7 @@
 #include "node/doctor/survey/survey.h"
 
+#include <string.h>
+
 #include "lib/base/path.h"
 #include "lib/base/process.h"
 #include "lib/base/text.h"
@@ -15,6 +17,7 @@ static const struct {
 	[ORIGIN_HOOK] = { "hook", "placed by the package" },
 	[ORIGIN_INSTALLER] = { "installer", "placed by the installer of" },
 	[ORIGIN_OWNED] = { "owned", "owned by the package" },
+	[ORIGIN_WHEEL] = { "wheel", "installed from the wheel" },
 	[ORIGIN_PREFIX] = { "prefix", "in a prefix of its own" },
 };
 
@@ -92,16 +95,61 @@ static const char *sha256_of(struct pool *pool, const char *path)
 	return line ? text_capture(pool, line, "([0-9a-f]{64})") : NULL;
 }
 
-struct origin origin_of(struct pool *pool, const char *system_root, const struct backend *backend,
-			struct adapter_packages packages, const char *adapter)
+const char *origin_release_in(struct pool *pool, const struct backend *backend, const char *prefix)
 {
+	struct adapter_package package;
+
+	return read_package(pool, NULL, backend, prefix, &package) ? package.release : NULL;
+}
+
+const char *origin_wheel_name(struct pool *pool, const struct survey *survey)
+{
+	return text_format(pool, "%s-%s", survey->request.manifest->package.name,
+			   survey->backend->name);
+}
+
+const char *origin_wheel(struct pool *pool, const struct survey *survey,
+			 const struct oneapi *oneapi)
+{
+	char *name = text_copy(pool, origin_wheel_name(pool, survey));
+
+	for (char *at = name; (at = strpbrk(at, "-.+"));)
+		*at = '_';
+	return oneapi_wheel(pool, survey->request.system_root, oneapi, name);
+}
+
+/* pip writes no receipt. A wheel's adapter is a regular file with the soname for its name. */
+static bool from_wheel(struct pool *pool, const struct survey *survey, const struct oneapi *oneapi,
+		       const char *real, const char *sha256, struct origin *origin)
+{
+	const char *root = survey->request.system_root, *wheel = origin_wheel(pool, survey, oneapi);
+	const char *libdir = sysroot_real(pool, root, oneapi->library_directory) ?: "";
+	struct adapter_package record;
+
+	if (!wheel || !read_package(pool, root, survey->backend, wheel, &record) ||
+	    !text_equal(real, path_join(pool, libdir, backend_soname(pool, survey->backend))))
+		return false;
+	*origin = (struct origin){ .kind = ORIGIN_WHEEL,
+				   .package = origin_wheel_name(pool, survey),
+				   .release = record.release,
+				   .least_driver = record.least_driver,
+				   .altered = !text_equal(record.sha256, sha256) };
+	return true;
+}
+
+struct origin origin_of(struct pool *pool, const struct survey *survey, const struct oneapi *oneapi,
+			const char *adapter)
+{
+	const struct backend *backend = survey->backend;
+	const char *system_root = survey->request.system_root;
 	const char *real = sysroot_real(pool, system_root, adapter);
 	const char *sha256 =
 		real ? sha256_of(pool, sysroot_outside(pool, system_root, real)) : NULL;
+	struct origin origin = { 0 };
 	struct adapter_package own;
 
-	if (!sha256)
-		return (struct origin){ 0 };
+	if (!sha256 || from_wheel(pool, survey, oneapi, real, sha256, &origin))
+		return origin;
 
 	const char *directory = path_parent(pool, real);
 
@@ -112,10 +160,10 @@ struct origin origin_of(struct pool *pool, const char *system_root, const struct
 					.least_driver = own.least_driver };
 
 	const char *receipt = path_join(pool, directory, receipt_file_name(pool, backend));
-	struct origin origin = from_receipt(pool, sysroot_text(pool, system_root, receipt),
-					    path_name(real), sha256);
 
-	FOR_EACH(package, packages)
+	origin = from_receipt(pool, sysroot_text(pool, system_root, receipt), path_name(real),
+			      sha256);
+	FOR_EACH(package, survey->packages)
 		if (text_equal(package->sha256, sha256)) {
 			origin.release = package->release;
 			origin.least_driver = package->least_driver;

@@ -27,6 +27,17 @@ bool runtime_parse_list(struct pool *pool, const char *text, struct names *list)
 	return true;
 }
 
+static bool loader_is_linked_in(const struct runtime *runtime)
+{
+	return text_equal(runtime->loader.path, runtime->libsycl.path);
+}
+
+static const char *beside_loader(struct pool *pool, const struct runtime *runtime)
+{
+	return path_join(pool, path_parent(pool, runtime->loader.path),
+			 backend_soname(pool, runtime->backend));
+}
+
 /* In the order in which the loader tries them. */
 static struct names adapter_candidates(struct pool *pool, const struct runtime *runtime,
 				       const struct environment *environment)
@@ -44,10 +55,12 @@ static struct names adapter_candidates(struct pool *pool, const struct runtime *
 	runtime_parse_list(pool, environment->search_path, &listed);
 	FOR_EACH(directory, listed)
 		names_add(pool, &candidates, path_join(pool, *directory, soname));
+	/* A loader in libsycl, as from 2026.2, looks beside itself first. */
+	if (loader_is_linked_in(runtime))
+		names_add_once(pool, &candidates, beside_loader(pool, runtime));
 	if (by_linker)
 		names_add_once(pool, &candidates, by_linker);
-	names_add_once(pool, &candidates,
-		       path_join(pool, path_parent(pool, runtime->loader.path), soname));
+	names_add_once(pool, &candidates, beside_loader(pool, runtime));
 	return candidates;
 }
 
@@ -95,56 +108,44 @@ static const char *signature_in(struct pool *pool, const char *system_root, cons
 	return outside ? oneapi_signature(pool, outside) : NULL;
 }
 
-/* A program has its C++ library before it has the loader, and all that follows shares that copy. */
-static void load_program(struct pool *pool, struct runtime *runtime,
-			 const struct environment *environment)
+static void load_if_found(struct pool *pool, struct runtime *runtime, const char *name)
 {
-	struct names first = { 0 };
+	const char *path = linker_find(pool, &runtime->linker, NULL, name);
 
-	names_extend(pool, &first, environment->preloads);
-	names_extend(pool, &first, environment->machine_preloads);
-	names_add(pool, &first, "libstdc++.so.6");
-	FOR_EACH(name, first) {
-		const char *path = linker_find(pool, &runtime->linker, NULL, *name);
-
-		if (path && !chain_find(&runtime->chain, *name))
-			linker_load(pool, &runtime->linker, &runtime->chain, NULL, path);
-	}
+	if (path && !chain_find(&runtime->chain, name))
+		linker_load(pool, &runtime->linker, &runtime->chain, NULL, path);
 }
 
-struct runtime runtime_examine(struct pool *pool, const struct backend *backend,
-			       const struct oneapi *oneapi, const char *entry,
-			       const struct environment *environment,
-			       struct adapter_packages packages)
+/* Loads all that comes before the adapter, and gives the entry's library. */
+static struct library load_program(struct pool *pool, struct runtime *runtime,
+				   const struct environment *environment)
 {
-	const char *root = environment->linker.root;
-	struct names sycl = sysroot_glob(pool, root, oneapi->library_directory, "libsycl.so.[0-9]");
-	struct runtime runtime = {
-		.backend = backend,
-		.oneapi = *oneapi,
-		.active = entry,
-		.linker = environment->linker,
-		.loader_signature = signature_in(pool, root, oneapi->loader),
-		.sycl_signature = signature_in(pool, root, sycl.count ? sycl.items[0] : NULL),
-	};
+	FOR_EACH(name, environment->preloads)
+		load_if_found(pool, runtime, *name);
+	FOR_EACH(name, environment->machine_preloads)
+		load_if_found(pool, runtime, *name);
+	/* A program has its C++ library before it has libsycl, and all that follows shares it. */
+	load_if_found(pool, runtime, runtime->program ?: "libstdc++.so.6");
+	FOR_EACH(library, runtime->chain)
+		if (text_equal(library->path, runtime->entry))
+			return *library;
+	return linker_load(pool, &runtime->linker, &runtime->chain, NULL, runtime->entry);
+}
 
-	if (oneapi->layout != ONEAPI_VERSIONED && runtime.sycl_signature)
-		runtime.oneapi.version = runtime.sycl_signature;
-	runtime.title = runtime.oneapi.version
-				? text_format(pool, "oneAPI %s", runtime.oneapi.version)
-				: "DPC++";
-	if (!entry) {
-		runtime.linker.library_path = oneapi_library_path(pool, root, oneapi);
-		names_extend(pool, &runtime.linker.library_path, environment->linker.library_path);
-	}
-	load_program(pool, &runtime, environment);
-	runtime.loader = linker_load(pool, &runtime.linker, &runtime.chain, NULL,
-				     entry ? entry : oneapi->loader);
-	if (runtime.loader.path)
-		load_adapter(pool, &runtime, adapter_candidates(pool, &runtime, environment));
-	if (runtime.adapter.path)
-		runtime.origin = origin_of(pool, root, backend, packages, runtime.adapter.path);
-	return runtime;
+static void load_runtime(struct pool *pool, struct runtime *runtime,
+			 const struct environment *environment)
+{
+	const char *root = runtime->linker.root;
+
+	runtime->loader = load_program(pool, runtime, environment);
+	if (runtime->oneapi.libsycl)
+		runtime->libsycl = runtime->loader;
+	/* The search path decides which file that is, so it may not be the one beside libsycl. */
+	if (names_has(runtime->libsycl.elf.needed, LOADER_NAME))
+		runtime->loader =
+			*(chain_find(&runtime->chain, LOADER_NAME) ?: &(struct library){ 0 });
+	runtime->sycl_signature = signature_in(pool, root, runtime->libsycl.path);
+	runtime->loader_signature = signature_in(pool, root, runtime->loader.path);
 }
 
 const struct release *runtime_release(const struct runtime *runtime,
@@ -156,15 +157,29 @@ const struct release *runtime_release(const struct runtime *runtime,
 	return NULL;
 }
 
-void runtime_judge_fit(struct pool *pool, struct runtime *runtime, const struct manifest *manifest,
-		       bool may_load)
+struct probe_options runtime_probe_options(struct pool *pool, const struct survey *survey,
+					   const struct runtime *runtime)
+{
+	struct probe_options options = { .time_limit = survey->request.time_limit,
+					 .deadline = survey->request.deadline };
+
+	names_add(pool, &options.environment,
+		  text_format(pool, "LD_LIBRARY_PATH=%s",
+			      names_join(pool, runtime->linker.library_path, ":")));
+	return options;
+}
+
+static void judge_adapter(struct pool *pool, const struct survey *survey, struct runtime *runtime)
 {
 	const struct library *adapter = &runtime->adapter;
 	const char *root = runtime->linker.root;
 	struct error unreadable;
 	struct bytes image;
 
-	if (!adapter->path || adapter->damage)
+	if (!adapter->path)
+		return;
+	runtime->origin = origin_of(pool, survey, &runtime->oneapi, adapter->path);
+	if (adapter->damage)
 		return;
 	if (!file_map(pool, sysroot_outside(pool, root, adapter->path) ?: "", &image,
 		      &unreadable)) {
@@ -176,12 +191,66 @@ void runtime_judge_fit(struct pool *pool, struct runtime *runtime, const struct 
 	if (!runtime->interface.release && !runtime->origin.altered)
 		runtime->interface.release = runtime->origin.release;
 
-	struct loader_interface loader = interface_of_loader(
-		pool, sysroot_outside(pool, root, runtime->oneapi.loader) ?: "", may_load);
+	const char *path = sysroot_outside(pool, root, runtime->loader.path) ?: "";
+	struct loader_interface loader =
+		runtime->may_load && !loader_is_linked_in(runtime)
+			? loader_ask(pool, runtime->backend, path,
+				     runtime_probe_options(pool, survey, runtime))
+			: interface_of_loader(pool, path, false);
 
-	loader.path = runtime->oneapi.loader;
-	runtime->fit =
-		fit_judge(pool, &runtime->interface, &loader, runtime_release(runtime, manifest));
+	loader.path = runtime->loader.path;
+	runtime->fit = fit_judge(pool, &runtime->interface, &loader,
+				 runtime_release(runtime, survey->request.manifest));
+}
+
+static bool is_for_another_release(const struct runtime *runtime)
+{
+	return runtime_has_misfit(runtime) && !runtime->fit.of_slots;
+}
+
+/* The guard of another release's adapter passes the loader on to an adapter that fits. */
+static void follow_hand_over(struct pool *pool, const struct survey *survey,
+			     const struct runtime *before, struct runtime *runtime)
+{
+	const char *soname = backend_soname(pool, runtime->backend);
+	struct names others = { 0 };
+
+	names_add(pool, &others, beside_loader(pool, runtime));
+	FOR_EACH(directory, runtime->linker.library_path)
+		names_add_once(pool, &others, path_join(pool, *directory, soname));
+	FOR_EACH(path, others) {
+		struct runtime next = *before;
+
+		load_adapter(pool, &next, (struct names){ path, 1 });
+		if (!next.adapter.path || !lacks_only_the_driver(next.backend, &next.chain))
+			continue;
+		judge_adapter(pool, survey, &next);
+		if (!is_for_another_release(&next)) {
+			*runtime = next;
+			return;
+		}
+	}
+}
+
+void runtime_examine(struct pool *pool, const struct survey *survey,
+		     const struct environment *environment, struct runtime *runtime)
+{
+	load_runtime(pool, runtime, environment);
+	if (!runtime->oneapi.version)
+		runtime->oneapi.version = runtime->sycl_signature;
+	runtime->title = runtime->oneapi.version
+				 ? text_format(pool, "oneAPI %s", runtime->oneapi.version)
+				 : "DPC++";
+	if (!runtime->loader.path)
+		return;
+
+	const struct runtime before = *runtime;
+
+	load_adapter(pool, runtime, adapter_candidates(pool, runtime, environment));
+	judge_adapter(pool, survey, runtime);
+	if (runtime->interface.hands_over && is_for_another_release(runtime) &&
+	    !environment->force_load)
+		follow_hand_over(pool, survey, &before, runtime);
 }
 
 bool runtime_has_misfit(const struct runtime *runtime)

@@ -90,136 +90,71 @@ const char *survey_variable(const struct survey *survey, const char *name)
 	return survey->request.system_root ? NULL : getenv(name);
 }
 
-/* `entry` is the loader that the linker finds, which its cache or --library-path may lead to. */
-static struct names places_to_search(struct pool *pool, const struct survey_request *request,
-				     const char *entry)
-{
-	const char *root = request->system_root;
-	struct names places = { 0 };
-
-	if (request->oneapi_root) {
-		names_add(pool, &places, request->oneapi_root);
-		return places;
-	}
-
-	const char *of_entry = entry ? oneapi_place_of_file(pool, root, entry) : NULL;
-	struct names usual = oneapi_places(pool, root, request->manifest->package.oneapi_roots);
-
-	if (of_entry)
-		names_add(pool, &places, of_entry);
-	FOR_EACH(place, usual)
-		names_add_once(pool, &places, *place);
-	return places;
-}
-
-/* Where the environment selects no runtime, the one most likely to work is examined. */
-static int rank(const struct runtime *runtime)
-{
-	if (runtime->active)
-		return 3;
-	if (!runtime->adapter.path)
-		return 0;
-	return runtime->adapter.damage || runtime_has_misfit(runtime) ? 1 : 2;
-}
-
-static bool is_better(const struct runtime *one, const struct runtime *other)
-{
-	if (rank(one) != rank(other))
-		return rank(one) > rank(other);
-	return version_compare(one->oneapi.version ?: "0", other->oneapi.version ?: "0") > 0;
-}
-
-/* `entry` is the loader that the library path leads to, or NULL. */
-static void examine_runtimes(struct pool *pool, struct survey *survey, struct oneapis found,
-			     const char *entry)
-{
-	const struct environment *ours = &survey->environment;
-	const char *root = ours->linker.root;
-	const char *in_use = entry ? sysroot_real(pool, root, entry) : NULL;
-	const struct oneapi *active = NULL;
-
-	FOR_EACH(oneapi, found)
-		if (in_use && !active &&
-		    text_equal(sysroot_real(pool, root, oneapi->loader), in_use))
-			active = oneapi;
-
-	/* The environment's adapters belong to the active runtime, if that is among those found. */
-	struct environment theirs = environment_without_runtime(
-		pool, ours, active ? backend_soname(pool, survey->backend) : NULL);
-
-	FOR_EACH(oneapi, found)
-		LIST_ADD(pool, survey->runtimes,
-			 runtime_examine(pool, survey->backend, oneapi,
-					 oneapi == active ? entry : NULL,
-					 oneapi == active ? ours : &theirs, survey->packages));
-	FOR_EACH(runtime, survey->runtimes) {
-		runtime_judge_fit(pool, runtime, survey->request.manifest, survey->request.live);
-		if (!survey->subject || is_better(runtime, survey->subject))
-			survey->subject = runtime;
-	}
-	if (!survey->subject) {
-		struct runtime blank = { .backend = survey->backend, .linker = ours->linker };
-
-		survey->subject = pool_copy(pool, &blank, sizeof(blank));
-	}
-}
-
 static const char *find_compiler(struct pool *pool, const struct survey *survey)
 {
 	const char *root = survey->request.system_root;
 	const char *own =
-		survey->subject->title ? icpx_of(pool, root, &survey->subject->oneapi) : NULL;
+		survey->loadable->title ? icpx_of(pool, root, &survey->loadable->oneapi) : NULL;
 	const char *on_path = root ? NULL : icpx_on_path(pool);
 
 	return survey->request.oneapi_root ? own ?: on_path : on_path ?: own;
 }
 
-static struct names other_drivers(struct pool *pool, const struct survey *survey)
+static struct names other_drivers(struct pool *pool, const struct runtime *runtime,
+				  const struct driver_facts *driver)
 {
-	struct names all = driver_search_all(pool, survey->subject, survey->driver.soname);
+	struct names all = driver_search_all(pool, runtime, driver->soname);
 	struct names others = { 0 };
 
 	FOR_EACH(path, all)
-		if (!text_equal(path_real(pool, *path), path_real(pool, survey->driver.library)))
+		if (!text_equal(path_real(pool, *path), path_real(pool, driver->library)))
 			names_add(pool, &others, *path);
 	return others;
 }
 
-static void probe(struct pool *pool, struct survey *survey)
+static void probe_sycl(struct pool *pool, struct survey *survey,
+		       const struct experiment_setup *setup)
 {
 	const struct runtime *subject = survey->subject;
+
+	if (!subject->may_load || !subject->adapter.path || !subject->libsycl.path ||
+	    subject->libsycl.damage)
+		return;
+	survey->out_of_time = probe_is_past_deadline(setup->options);
+	if (survey->out_of_time)
+		return;
+	survey->sycl = sycl_ask(pool, setup->backend, setup->libsycl, setup->options);
+	if (!survey_saw_it_work(survey) && !runtime_has_misfit(subject))
+		survey->experiments =
+			experiment_on_adapter(pool, setup, survey->sycl.end.timed_out);
+}
+
+static void probe(struct pool *pool, struct survey *survey)
+{
+	const struct runtime *loadable = survey->loadable;
+	const struct driver_facts driver = driver_search(pool, loadable);
 	struct driver_answer *answer = &survey->driver.answer;
-
-	survey->probe.time_limit = survey->request.time_limit;
-	names_add(pool, &survey->probe.environment,
-		  text_format(pool, "LD_LIBRARY_PATH=%s",
-			      names_join(pool, subject->linker.library_path, ":")));
-
 	struct experiment_setup setup = {
 		.backend = survey->backend,
-		.options = survey->probe,
-		.driver = survey->driver.library ?: survey->driver.soname,
-		.loader = subject->loader.path,
-		.umf = runtime_umf_name(subject),
+		.options = runtime_probe_options(pool, survey, loadable),
+		.driver = driver.library ?: driver.soname,
+		.libsycl = loadable->libsycl.path,
 	};
 
-	*answer = driver_ask(pool, setup.backend, setup.driver, setup.options);
-	if (!answer->end.started)
-		return;
-	if (!answer->gpus.count && survey->driver.library) {
-		setup.other_drivers = other_drivers(pool, survey);
+	survey->probe = setup.options;
+	*answer = driver_try_gpus(pool, setup.backend, setup.driver, setup.options);
+	if (answer->gpus.count) {
+		probe_sycl(pool, survey, &setup);
+		survey->true_gpus = experiment_true_gpus(pool, &setup);
+	} else if (answer->end.started && driver.library) {
+		setup.other_drivers = other_drivers(pool, loadable, &driver);
 		survey->experiments = experiment_on_driver(pool, &setup, answer->end.failure);
 	}
-	if (!answer->gpus.count || !subject->adapter.path)
-		return;
-	survey->loader = loader_ask(pool, setup.backend, setup.loader, setup.umf, setup.options);
-	if (!survey_saw_it_work(survey) && !runtime_has_misfit(subject))
-		survey->experiments = experiment_on_adapter(pool, &setup);
 }
 
 bool survey_saw_it_work(const struct survey *survey)
 {
-	return survey->loader.gpus && !survey->loader.end.failure;
+	return survey->sycl.working;
 }
 
 const struct survey *survey_take(struct pool *pool, const struct survey_request *request)
@@ -229,11 +164,7 @@ const struct survey *survey_take(struct pool *pool, const struct survey_request 
 	survey->request = *request;
 	survey->environment = environment_read(pool, request->system_root, request->library_path);
 
-	const char *entry = linker_find(pool, &survey->environment.linker, NULL, LOADER_NAME);
-
-	survey->searched = places_to_search(pool, request, entry);
-
-	struct oneapis oneapis = oneapi_search(pool, request->system_root, survey->searched);
+	struct oneapis oneapis = discovery_search(pool, survey);
 
 	survey->candidates = candidates_survey(pool, &survey->environment, oneapis);
 
@@ -241,7 +172,7 @@ const struct survey *survey_take(struct pool *pool, const struct survey_request 
 
 	survey->backend = chosen->backend;
 	survey->packages = chosen->packages;
-	examine_runtimes(pool, survey, oneapis, entry);
+	discovery_examine(pool, survey, oneapis);
 	if (survey->backend->compiler) {
 		survey->compiler = find_compiler(pool, survey);
 		survey->toolkits = choice_toolkits(pool, request->system_root, survey->backend);

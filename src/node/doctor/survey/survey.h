@@ -10,6 +10,9 @@
 #include "lib/model/backend.h"
 #include "lib/oneapi/fit.h"
 #include "lib/oneapi/search.h"
+#include "node/doctor/survey/device_code.h"
+
+struct survey;
 
 /* environment.c */
 
@@ -34,6 +37,18 @@ struct environment environment_read(struct pool *pool, const char *root, const c
 struct environment environment_without_runtime(struct pool *pool, const struct environment *ours,
 					       const char *adapter);
 
+/* A setting of libsycl's, which it reads from the environment, else from a file. */
+struct sycl_setting {
+	const char *value; /* NULL when it is not set */
+	const char *file; /* NULL when it is in the environment */
+};
+
+#define DEVICE_SELECTOR "ONEAPI_DEVICE_SELECTOR"
+#define DEVICE_ALLOWLIST "SYCL_DEVICE_ALLOWLIST"
+
+struct sycl_setting environment_sycl_setting(struct pool *pool, const char *root,
+					     const char *libsycl, const char *name);
+
 /* origin.c: who installed an adapter */
 
 /* An installed package of the adapter, known by its provenance record. */
@@ -52,6 +67,7 @@ enum origin_kind {
 	ORIGIN_HOOK, /* a package's hook or its sync command copied it */
 	ORIGIN_INSTALLER,
 	ORIGIN_OWNED, /* a package owns the file */
+	ORIGIN_WHEEL, /* pip installed it */
 	ORIGIN_PREFIX /* a tree of its own, from --format tar or the installer's --prefix */
 };
 
@@ -68,8 +84,19 @@ struct origin {
 struct adapter_packages origin_packages(struct pool *pool, const char *system_root,
 					const struct backend *backend);
 
-struct origin origin_of(struct pool *pool, const char *system_root, const struct backend *backend,
-			struct adapter_packages packages, const char *adapter);
+/* Of an adapter that programs of `oneapi` would load. */
+struct origin origin_of(struct pool *pool, const struct survey *survey, const struct oneapi *oneapi,
+			const char *adapter);
+
+/* The release whose adapter a prefix of ours holds, or NULL. */
+const char *origin_release_in(struct pool *pool, const struct backend *backend, const char *prefix);
+
+/* The name of the adapter's wheel: "oneapi-ur-cuda". */
+const char *origin_wheel_name(struct pool *pool, const struct survey *survey);
+
+/* That wheel's .dist-info directory in the runtime's prefix, or NULL. */
+const char *origin_wheel(struct pool *pool, const struct survey *survey,
+			 const struct oneapi *oneapi);
 
 /* For scripts: "hook". For people: "placed by the package NAME". */
 const char *origin_name(const struct origin *origin);
@@ -77,36 +104,49 @@ const char *origin_words(struct pool *pool, const struct origin *origin);
 
 /* runtime.c: one oneAPI runtime, and the files that a SYCL program would load with it */
 
+/* What makes programs load a runtime, from the weakest reason to the strongest. */
+enum selected_by {
+	SELECTED_BY_NOTHING,
+	SELECTED_BY_OWN_PREFIX, /* the running program was installed for it */
+	SELECTED_BY_VARIABLE, /* CONDA_PREFIX, CMPLR_ROOT or PATH */
+	SELECTED_BY_LIBRARY_PATH,
+	SELECTED_BY_VENV,
+	SELECTED_BY_PROGRAM
+};
+
 struct runtime {
+	/* The caller of runtime_examine() fills in these. */
 	const struct backend *backend;
 	struct oneapi oneapi;
-	const char *title; /* "oneAPI 2025.3" */
-	bool active; /* the environment leads to it; else it is seen as after setvars.sh */
+	enum selected_by selected_by;
+	bool on_library_path;
+	bool may_load; /* its libraries may be loaded, in children */
+	const char *entry; /* its libsycl, or lone loader, by the path that programs open */
+	const char *program; /* that loads it, or NULL for any program */
 	struct linker linker;
+
+	const char *title; /* "oneAPI 2025.3" */
 	struct chain chain;
-	struct library loader;
+	struct library libsycl; /* without a path beside a lone loader */
+	struct library loader; /* the same as libsycl where the loader is linked into that */
 	struct library adapter; /* without a path when there is none */
 	const char *loader_signature; /* see oneapi_signature() */
 	const char *sycl_signature;
 	struct origin origin;
-
-	/* From runtime_judge_fit(); zero, and so FIT_FITS, where there is no adapter to judge. */
+	/* Zero, and so FIT_FITS, where there is no adapter to judge. */
 	struct adapter_interface interface;
 	struct verdict fit;
 };
 
-/* `entry` is the loader as the environment finds it; NULL when it finds another, or none. */
-struct runtime runtime_examine(struct pool *pool, const struct backend *backend,
-			       const struct oneapi *oneapi, const char *entry,
-			       const struct environment *environment,
-			       struct adapter_packages packages);
+void runtime_examine(struct pool *pool, const struct survey *survey,
+		     const struct environment *environment, struct runtime *runtime);
+
+/* For children that are to find libraries as the runtime's programs do. */
+struct probe_options runtime_probe_options(struct pool *pool, const struct survey *survey,
+					   const struct runtime *runtime);
 
 /* A list as the loader reads it from a variable. False when it would ignore the variable. */
 bool runtime_parse_list(struct pool *pool, const char *text, struct names *list);
-
-/* With `may_load`, a child loads the loader to measure its slots. */
-void runtime_judge_fit(struct pool *pool, struct runtime *runtime, const struct manifest *manifest,
-		       bool may_load);
 
 /* Whether its adapter is of no use with its loader. */
 bool runtime_has_misfit(const struct runtime *runtime);
@@ -144,14 +184,14 @@ struct experiment_setup {
 	struct probe_options options;
 	const char *driver; /* the library that was asked */
 	struct names other_drivers; /* those of the same name that it hides */
-	const char *loader;
-	const char *umf; /* as for loader_ask() */
+	const char *libsycl;
 };
 
-/* At most one of the three causes is set. */
+/* Only the first two can be set together. */
 struct experiments {
-	struct names hiding; /* visibility variables, without which the driver has GPUs */
+	struct names filters; /* libsycl's settings, without which all works */
 	struct names interfering; /* other variables, without which all works */
+	struct names hiding; /* visibility variables, without which the driver has GPUs */
 	const char *working_driver; /* one of other_drivers */
 	size_t gpus; /* that there are, with the cause taken away */
 };
@@ -160,8 +200,38 @@ struct experiments {
 struct experiments experiment_on_driver(struct pool *pool, const struct experiment_setup *setup,
 					bool crashed);
 
-/* For an adapter that did not start on the driver's GPUs. */
-struct experiments experiment_on_adapter(struct pool *pool, const struct experiment_setup *setup);
+/* For a libsycl that could use none of the driver's GPUs. `hung`: it gave no answer in time. */
+struct experiments experiment_on_adapter(struct pool *pool, const struct experiment_setup *setup,
+					 bool hung);
+
+/* The GPUs as the driver lists them without its `arch_variable`; none if that is not set. */
+struct gpus experiment_true_gpus(struct pool *pool, const struct experiment_setup *setup);
+
+/* program_files.c: the PROGRAM of the command line */
+
+struct program_file {
+	const char *path;
+	struct device_images images;
+};
+
+struct program {
+	const char *path;
+	struct chain chain; /* it and the libraries that it needs */
+	const struct library *libsycl; /* in the chain, found or not; NULL when it needs none */
+	struct LIST_OF(struct program_file) files; /* those of the chain that hold kernels */
+};
+
+/* Reads files, and runs none. `name` is a path, or a command on PATH. */
+MUST_CHECK bool program_read(struct pool *pool, const struct linker *linker, const char *name,
+			     struct program *program, struct error *err);
+
+/* discovery.c: which runtimes there are, and which of them the answers are about */
+
+/* Sets the survey's `own_prefix` and `searched`. */
+struct oneapis discovery_search(struct pool *pool, struct survey *survey);
+
+/* Sets the survey's `runtimes`, `subject` and `loadable`. */
+void discovery_examine(struct pool *pool, struct survey *survey, struct oneapis found);
 
 /* survey.c */
 
@@ -169,7 +239,7 @@ struct candidate {
 	const struct backend *backend;
 	struct adapter_packages packages;
 	struct kernel kernel; /* zero for an image */
-	bool has_adapter; /* in some form, sound or not */
+	bool has_adapter; /* in some form, working or not */
 	bool has_gpu;
 	bool has_driver;
 };
@@ -180,16 +250,23 @@ struct survey_request {
 	const char *system_root; /* NULL: this machine. An image's environment is not ours. */
 	const char *oneapi_root; /* or NULL */
 	const char *library_path; /* stands in for LD_LIBRARY_PATH; or NULL */
-	const struct backend
-		*backend; /* one that has a driver; NULL: the one that this machine is set up for */
+	const struct backend *backend; /* one with a driver; NULL: as the machine is set up */
 	bool live; /* load the driver and the adapter, in children */
-	unsigned time_limit;
+	unsigned time_limit; /* of each child */
+	time_t deadline; /* as in struct probe_options */
+	unsigned expected_gpus; /* 0: any number */
+	const struct program *program; /* or NULL */
 	const struct manifest *manifest;
 };
 
 struct survey {
 	struct survey_request request;
 	struct environment environment;
+	/* The prefix of the running program, where that holds an adapter or names its oneAPI. */
+	struct {
+		const char *path;
+		const char *oneapi_root; /* or NULL */
+	} own_prefix;
 	struct names searched; /* the roots in which oneAPI was looked for */
 	struct candidates candidates;
 	const struct backend *backend; /* all that follows is about this one */
@@ -197,14 +274,18 @@ struct survey {
 	struct LIST_OF(struct runtime) runtimes;
 	/* The runtime that the answers are about. A blank one, with no title, if there is none. */
 	const struct runtime *subject;
+	/* What children load: the subject, as far as no PROGRAM's own search path leads there. */
+	const struct runtime *loadable;
 	struct driver_facts driver;
 	const char *compiler; /* or NULL */
 	struct toolkits toolkits;
 
 	/* Zero unless the request is live. */
 	struct probe_options probe;
-	struct loader_answer loader;
+	struct sycl_answer sycl;
 	struct experiments experiments;
+	struct gpus true_gpus; /* see experiment_true_gpus() */
+	bool out_of_time; /* the deadline came before libsycl was asked */
 };
 
 const struct survey *survey_take(struct pool *pool, const struct survey_request *request);
@@ -212,5 +293,5 @@ const struct survey *survey_take(struct pool *pool, const struct survey_request 
 /* A variable of the surveyed environment, or NULL. */
 const char *survey_variable(const struct survey *survey, const char *name);
 
-/* Whether the adapter was loaded, and started on a GPU. */
+/* Whether libsycl made a queue on a GPU. */
 bool survey_saw_it_work(const struct survey *survey);

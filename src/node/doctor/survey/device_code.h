@@ -1,0 +1,24 @@
+/* The device images that icpx links into a program or a library. Results live in the pool. */
+#pragma once
+
+#include "lib/backend/driver.h"
+
+struct device_image {
+	const char *target; /* the start of its triple: "nvptx64", "amdgcn", "spir64" */
+	const struct backend *backend; /* whose GPUs it is for; NULL for other devices */
+	bool compressed;
+	struct gpu_codes codes; /* only with a backend */
+	const char *unread; /* why `codes` is not known, or NULL */
+};
+
+struct device_images LIST_OF(struct device_image);
+
+/*
+ * The images that hold kernels, in the order in which libsycl gets them, without repeats. Safe on
+ * any bytes. `name` is only for messages.
+ */
+MUST_CHECK bool device_code_read(struct pool *pool, const char *name, struct bytes file,
+				 struct device_images *images, struct error *err);
+
+/* "sm_80, sm_90, PTX for sm_80" */
+const char *device_code_describe(struct pool *pool, const struct device_image *image);

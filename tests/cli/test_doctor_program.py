@@ -1,0 +1,218 @@
+"""doctor PROGRAM, on what Intel's real icpx links."""
+
+import shutil
+import struct
+
+import pytest
+
+from support import URPACK, conda_prefix, run, urpack
+from support.libraries import library
+from support.machine import checks, examined, findings, script, share, write
+
+# With no SYCL header, it compiles in a second.
+KERNEL = """
+template <class name, class body> __attribute__((sycl_kernel)) void launch(const body &run) { run(); }
+int main() { static int value; int *at = &value; launch<class store>([=] { *at = 1; }); }
+"""
+
+
+@pytest.fixture(scope="module")
+def icpx(tmp_path_factory):
+    """Links a program for these GPUs, once for each set of arguments."""
+    top, made = tmp_path_factory.mktemp("programs"), {}
+    prefix = conda_prefix("oneapi-2025.3")
+    env = {"PATH": f"/usr/bin:/bin:{prefix}/bin", "XDG_CACHE_HOME": top}
+
+    def link(archs, *options, cuda="cuda-12.4", source=KERNEL):
+        key = archs, options, cuda, source
+        if key not in made:
+            toolkits = ["--cuda", conda_prefix(cuda), "--rocm", conda_prefix("rocm-6.4")]
+            flags = urpack("flags", "--arch", archs, *toolkits, env=env).stdout.split()
+            output = top / f"program{len(made)}"
+            file = write(top / "source.cpp", source)
+            run(prefix / "bin/icpx", *flags, *options, file, "-o", output, env=env)
+            made[key] = output
+        return made[key]
+
+    return link
+
+
+def code_of(report):
+    return [
+        (image["target"], [f"{code['kind']} {code['arch']}" for code in image["code"]])
+        for image in report["program"]["images"]
+    ]
+
+
+EVERYTHING = "sm_80,sm_90,gfx90a,spir64"
+ITS_CODE = [
+    ("nvptx64", ["ptx sm_80", "cubin sm_80", "cubin sm_90"]),
+    ("amdgcn", ["amdgcn gfx90a"]),
+    ("spir64", []),
+]
+SHARED = ("-shared", "-fPIC", "--offload-compress")
+
+
+@pytest.mark.parametrize("options", [(), SHARED], ids=["program", "compressed library"])
+def test_it_lists_every_target(machine, icpx, options):
+    report = machine.doctor(icpx(EVERYTHING, *options))
+    assert (code_of(report), findings(report), report["run"]["answer"]) == (ITS_CODE, [], "yes")
+    assert report["program"]["images"][0]["compressed"] == bool(options)
+    assert report["program"]["libsycl_path"] == str(machine.lib / "libsycl.so.8")
+
+
+def test_the_report_for_people(machine, icpx):
+    program = icpx(EVERYTHING)
+    machine.env["PATH"] = f"{program.parent}:/usr/bin:/bin"
+    assert machine.run(URPACK, "doctor", program.name).stdout.splitlines()[:5] == [
+        f"Program      {program}",
+        f"Needs        libsycl.so.8: {machine.lib}/libsycl.so.8",
+        f"Kernels      sm_80, sm_90, PTX for sm_80, in {program.name}",
+        f"Kernels      gfx90a, in {program.name}",
+        f"Kernels      SPIR-V, in {program.name}",
+    ]
+
+
+def test_which_gpus_and_drivers_the_code_suits(machine, icpx):
+    def verdict(gpus, cuda, status):
+        machine.env |= {"MOCK_GPUS": gpus, "MOCK_CUDA": cuda}
+        report = machine.doctor(icpx(EVERYTHING), status=status)
+        return "".join(finding["cause"] for finding in findings(report))
+
+    assert verdict("86", 12000, 0) == verdict("120", 12080, 0) == ""
+    assert "no kernels for sm_75, only sm_80, sm_90" in verdict("75", 13000, 1)
+    assert "no kernels for sm_75" in verdict("75,90", 13000, 0)
+    assert "needs a driver for CUDA 12.4, and this one is for 12.2" in verdict("100", 12020, 1)
+
+
+def test_code_from_cuda_13_on_a_driver_for_12(machine, icpx):
+    machine.env["MOCK_CUDA"] = 12040
+    program = icpx("sm_90", cuda="cuda-13.1")
+    report = machine.doctor(program, status=1)
+    (image,) = report["program"]["images"]
+    assert [code["least_cuda"] for code in image["code"] if code["kind"] == "cubin"] == ["13.0"]
+    assert "code for sm_90 that needs a driver for CUDA" in findings(report)[0]["cause"]
+
+
+def test_only_the_first_nvidia_image_counts(machine, icpx):
+    program = icpx("sm_80", "-fsycl-targets=nvidia_gpu_sm_90a,nvidia_gpu_sm_80")
+    assert findings(machine.doctor(program)) == []
+    for machine.env["MOCK_GPUS"] in "80", "100":
+        machine.diagnose("program-kernels", "only its first", "sm_90a", arguments=[program])
+
+
+def test_an_image_in_no_named_section(machine, icpx):
+    """As --offload-new-driver leaves them."""
+    image = icpx(EVERYTHING).read_bytes().replace(b"BUNDLE__sycl-", b"bundle__sycl-")
+    assert code_of(machine.doctor(write(machine.top / "program", image))) == ITS_CODE
+
+
+def test_the_fix_for_a_program_with_only_spirv_works(machine, icpx):
+    finding = machine.diagnose("program-kernels", "only SPIR-V", arguments=[icpx("spir64")])
+    assert finding["remedy"] == "compile and link it with: icpx $(urpack flags --arch sm_90)"
+    machine.diagnose("program-kernels", "NVIDIA GPUs", arguments=[icpx("spir64"), "--static"])
+    assert findings(machine.doctor(icpx("sm_90"))) == []
+
+
+def test_the_kernels_of_the_libraries_that_it_needs(machine, icpx):
+    kernels = icpx("spir64", "-shared", "-fPIC", "-Wl,-soname,libkernels.so")
+    packages = machine.top / "venv/lib/python3.11/site-packages"
+    kernels = write(packages / "libkernels.so", kernels.read_bytes())
+    extension = library(packages / "module.so", links=[kernels], flags=["-Wl,-rpath,$ORIGIN"])
+    remedy = machine.diagnose("program-kernels", kernels, arguments=[extension])["remedy"]
+    assert "Python package from source" in remedy
+
+    with_its_own = icpx(
+        "sm_90", f"-Wl,--no-as-needed,{kernels},-rpath,{packages},-rpath-link,{machine.lib}"
+    )
+    report = machine.doctor(with_its_own)
+    assert checks(report) == checks(report, "warning") == ["program-kernels"]
+
+
+def test_a_program_with_no_kernels_is_no_fault(machine, icpx):
+    program = icpx("spir64", "-Wl,--no-as-needed", source="int main() {}")
+    report = machine.doctor(program)
+    assert (code_of(report), checks(report)) == ([], checks(report, "note")) and checks(report)
+
+
+class TestLibsycl:
+    def test_not_on_the_path(self, machine, icpx):
+        machine.path = [machine.driver]
+        machine.env["ONEAPI_ROOT"] = machine.root
+        finding = machine.diagnose("program-libsycl", "libsycl.so.8", arguments=[icpx("sm_90")])
+        machine.apply(finding["remedy"])
+        assert findings(machine.doctor(icpx("sm_90"))) == []
+
+    @pytest.mark.parametrize(
+        "needs, words",
+        [("libsycl.so.7", "older than"), ("libsycl.so.10", "not found"), (None, "not a SYCL")],
+    )
+    def test_another_or_none(self, machine, needs, words):
+        links = [library(machine.top / "elsewhere" / needs)] if needs else []
+        program = library(machine.top / "program.so", links=links)
+        machine.diagnose("program-libsycl", words, arguments=[program])
+
+    @pytest.mark.parametrize("tags", ["--disable-new-dtags", "--enable-new-dtags"])
+    def test_an_rpath_comes_before_the_library_path_and_a_runpath_after(self, machine, tags):
+        own = share(machine.parts.runtime("2025.2") / "compiler/2025.2", machine.top / "app")
+        flags = [f"-Wl,{tags},-rpath,$ORIGIN/../lib"]
+        program = library(own / "bin/app.so", links=[own / "lib/libsycl.so.8"], flags=flags)
+        by_rpath = tags == "--disable-new-dtags"
+        report = machine.doctor(program, status=int(by_rpath))
+        assert examined(report)["prefix"] == str(own if by_rpath else machine.lib.parent)
+        assert f"=> {report['program']['libsycl_path']} " in machine.run(
+            "ldd", program
+        ).stdout.replace("bin/../", "")
+
+    def test_nothing_that_only_the_program_leads_to_is_run(self, machine):
+        own, mark = share(machine.lib.parent, machine.top / "app"), machine.top / "was-run"
+        code = f'#include <stdio.h>\n__attribute__((constructor)) void f(void) {{ fopen("{mark}", "w"); }}'
+        library(own / "lib/libnvidia-ml.so.1", exports=["nvmlInit_v2"], code=code)
+        script(own / "bin/icpx", f"touch {mark}")
+        flags = [f"-Wl,--disable-new-dtags,-rpath,{own}/lib"]
+        program = library(own / "app.so", links=[own / "lib/libsycl.so.8"], code=code, flags=flags)
+        report = machine.doctor(program)
+        assert report["run"]["answer"] == "in-place" and not mark.exists()
+        (note,) = [each for each in findings(report) if each["check"] == "program-runtime"]
+        assert (
+            "Can run:     yes"
+            in machine.run("sh", "-c", f"{URPACK.parent}/{note['remedy']}").stdout
+        )
+        assert mark.exists()
+
+
+class TestBadInput:
+    @pytest.mark.parametrize(
+        "content, words",
+        [("", "not an ELF file"), ("#!/bin/sh\n", "is a script"), (None, "is not a file")],
+    )
+    def test_no_program(self, tmp_path, content, words):
+        if content is not None:
+            write(tmp_path / "file", content)
+        assert words in urpack("doctor", tmp_path / "file", status=1).stderr
+
+    def test_an_object_file(self):
+        run("gcc", "-c", "-xc", "-o", "file.o", "-", input="int x;")
+        assert "link it" in urpack("doctor", "file.o", status=1).stderr
+
+    def test_cut_short(self, icpx, tmp_path):
+        image = icpx(EVERYTHING).read_bytes()
+        for size in 20, 64, len(image) // 2, len(image) - 1:
+            file = write(tmp_path / "cut", image[:size])
+            assert "cut short" in urpack("doctor", file, status=1).stderr
+
+    def test_a_list_of_images_that_points_outside(self, icpx, tmp_path):
+        file = shutil.copy(icpx(EVERYTHING), tmp_path / "program")
+        wrong = write(tmp_path / "list", struct.pack("<6Q", *[0x400000, 2**63] * 3))
+        run("objcopy", "--update-section", f".tgtimg={wrong}", file)
+        assert "damaged list of device images" in urpack("doctor", file, status=1).stderr
+
+    @pytest.mark.parametrize(
+        "options, magic", [((), b"\x50\xed\x55\xba\x01\x00\x10\x00"), (SHARED, b"\x28\xb5\x2f\xfd")]
+    )
+    def test_a_damaged_image_is_a_warning(self, machine, icpx, options, magic):
+        image = icpx(EVERYTHING, *options).read_bytes()
+        at = image.index(magic) + len(magic)
+        file = write(machine.top / "program", image[:at] + b"\xff" * 8 + image[at + 8 :])
+        (finding,) = findings(machine.doctor(file))
+        assert finding["severity"] == "warning" and "damaged" in finding["cause"]

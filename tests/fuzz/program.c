@@ -1,0 +1,26 @@
+/* What doctor reads in a PROGRAM: its sections, its list of device images, and each image. */
+#include <stdint.h>
+
+#include "node/doctor/survey/device_code.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	const struct bytes file = { data, size };
+	AUTO_POOL struct pool pool = { 0 };
+	struct device_images images;
+	struct error err;
+
+	/* Also as a bare image, where a read past its end is one past the allocation. */
+	FOR_EACH(backend, backends) {
+		struct gpu_codes codes = { 0 };
+
+		if ((*backend)->driver)
+			(*backend)->driver->images.read(&pool, file, &codes);
+	}
+	if (!device_code_read(&pool, "fuzz", file, &images, &err))
+		return 0;
+	FOR_EACH(image, images)
+		FOR_EACH(code, image->codes)
+			image->backend->driver->images.runs_on(code, "sm_90");
+	return 0;
+}
