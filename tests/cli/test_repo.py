@@ -221,7 +221,7 @@ def test_the_upload_that_the_docs_give_shows_the_old_site_and_then_the_new(site,
     passes = re.findall(r"^rsync .*", (TOP / "docs/publish.md").read_text(), re.M)
     host = Site(tmp_path / "host", site.keyring, site.url)
     for release in (1, 2):
-        pack(str(release), release=release)
+        pack(str(release), release=release, formats="rpm,deb,tar,whl")
         site.publish(str(release))
         old = host.views()
         run("sh", "-c", passes[0], env={"TARGET": host.path})
@@ -231,8 +231,10 @@ def test_the_upload_that_the_docs_give_shows_the_old_site_and_then_the_new(site,
             path.name
             for path in site.path.rglob("*")
             if not (host / path.relative_to(site.path)).exists()
+            and path.relative_to(site.path).parts[0] not in ("easybuild", "spack")
         }
         assert late <= {"mirrorlist", "index.html", *APT_RELEASE, *REPOMD}
+        assert not (host / f"easybuild/oneapi-ur-cuda-2025.3-{release}.eb").exists()
         run("sh", "-c", passes[1], env={"TARGET": host.path})
         assert host.views() == site.views() != old
 

@@ -56,7 +56,7 @@ def test_faults_in_a_later_publish(site, most, kinds):
         site.publish(str(release))
     listing = site.listing()
     write_json(site / "listing.json", {**listing, "retired": dict.fromkeys(listing["retired"], 0)})
-    pack("3", release=3, formats="rpm,deb,sh")
+    pack("3", release=3, formats="rpm,deb,sh,tar,whl")
     sweep(site, ["3", "--withdraw", next(Path("1").glob("*.rpm")).name], most, kinds)
 
 
