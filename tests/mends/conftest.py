@@ -1,0 +1,1 @@
+from support.mended import mended_on  # noqa: F401

@@ -1,0 +1,80 @@
+// Graphs that hold fills, one after another.
+#include "memory.hpp"
+#include "queue.hpp"
+
+struct ur_exp_command_buffer_handle_t_ : handle {
+	ur_device_handle_t device;
+	CUgraph graph;
+	CUgraphExec executable;
+	CUgraphNode last;
+	ur_exp_command_buffer_sync_point_t commands;
+};
+
+ur_result_t urCommandBufferCreateExp(ur_context_handle_t, ur_device_handle_t device,
+				     const ur_exp_command_buffer_desc_t *,
+				     ur_exp_command_buffer_handle_t *commands)
+{
+	*commands = new ur_exp_command_buffer_handle_t_{ {}, device };
+	return attempt([&] { must(cuGraphCreate(&(*commands)->graph, 0)); });
+}
+
+ur_result_t urCommandBufferReleaseExp(ur_exp_command_buffer_handle_t commands)
+{
+	return release(commands);
+}
+
+ur_result_t urCommandBufferFinalizeExp(ur_exp_command_buffer_handle_t commands)
+{
+	return attempt([&] {
+		activate(commands->device);
+		must(cuGraphInstantiateWithFlags(&commands->executable, commands->graph, 0));
+	});
+}
+
+#define NODE_PARAMETERS                                                                            \
+	uint32_t, const ur_exp_command_buffer_sync_point_t *, uint32_t, const ur_event_handle_t *, \
+		ur_exp_command_buffer_sync_point_t *point, ur_event_handle_t *,                    \
+		ur_exp_command_buffer_command_handle_t *
+
+// Faults: only a power of two, and a node for each of its bytes. No context is made current.
+static ur_result_t append_fill(ur_exp_command_buffer_handle_t commands, CUdeviceptr to,
+			       const void *pattern, size_t period, size_t size,
+			       ur_exp_command_buffer_sync_point_t *point)
+{
+	if (!period || period & (period - 1))
+		return UR_RESULT_ERROR_INVALID_SIZE;
+	if (point)
+		*point = commands->commands++;
+	return attempt([&] {
+		for (size_t i = 0; i < period; i++) {
+			unsigned byte = static_cast<const unsigned char *>(pattern)[i];
+			CUDA_MEMSET_NODE_PARAMS set = { to + i, period, byte, 1, 1, size / period };
+			CUgraphNode before = commands->last;
+
+			must(cuGraphAddMemsetNode(&commands->last, commands->graph, &before,
+						  before ? 1 : 0, &set, commands->device->context));
+		}
+	});
+}
+
+ur_result_t urCommandBufferAppendUSMFillExp(ur_exp_command_buffer_handle_t commands, void *to,
+					    const void *pattern, size_t period, size_t size,
+					    NODE_PARAMETERS)
+{
+	return append_fill(commands, CUdeviceptr(to), pattern, period, size, point);
+}
+
+ur_result_t urCommandBufferAppendMemBufferFillExp(ur_exp_command_buffer_handle_t commands,
+						  ur_mem_handle_t buffer, const void *pattern,
+						  size_t period, size_t offset, size_t size,
+						  NODE_PARAMETERS)
+{
+	return append_fill(commands, buffer->address + offset, pattern, period, size, point);
+}
+
+ur_result_t urEnqueueCommandBufferExp(ur_queue_handle_t queue,
+				      ur_exp_command_buffer_handle_t commands, WAIT_PARAMETERS)
+{
+	return submit(queue, UR_COMMAND_ENQUEUE_COMMAND_BUFFER_EXP, count, list, event,
+		      [&](CUstream stream) { must(cuGraphLaunch(commands->executable, stream)); });
+}

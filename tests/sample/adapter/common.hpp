@@ -1,0 +1,65 @@
+#pragma once
+
+#include <atomic>
+#include <cstring>
+#include <cuda.h>
+
+#include "ur_api.h"
+#include "ur_ddi.h"
+
+struct ddi_getter {
+	static const ur_dditable_t *value();
+};
+
+// The loader finds an adapter's functions through the first word of each handle.
+struct handle {
+	const ur_dditable_t *tables = ddi_getter::value();
+	std::atomic<uint32_t> references{ 1 };
+};
+
+inline void must(CUresult result)
+{
+	if (result == CUDA_ERROR_INVALID_VALUE)
+		throw UR_RESULT_ERROR_INVALID_VALUE;
+	if (result != CUDA_SUCCESS)
+		throw UR_RESULT_ERROR_UNKNOWN;
+}
+
+template <class Work> ur_result_t attempt(Work work)
+{
+	try {
+		work();
+		return UR_RESULT_SUCCESS;
+	} catch (ur_result_t error) {
+		return error;
+	}
+}
+
+inline ur_result_t retain(handle *object)
+{
+	object->references++;
+	return UR_RESULT_SUCCESS;
+}
+
+template <class Object> ur_result_t release(Object *object)
+{
+	if (--object->references == 0)
+		delete object;
+	return UR_RESULT_SUCCESS;
+}
+
+#define INFO_PARAMETERS size_t room, void *value, size_t *needed
+#define ANSWER(...) give_info(__VA_ARGS__, room, value, needed)
+#define WAIT_PARAMETERS uint32_t count, const ur_event_handle_t *list, ur_event_handle_t *event
+
+// Pads with zeros, so that 0 answers any question.
+template <class Data> ur_result_t give_info(const Data &data, INFO_PARAMETERS)
+{
+	if (value) {
+		memset(value, 0, room);
+		memcpy(value, &data, sizeof(data) < room ? sizeof(data) : room);
+	}
+	if (needed)
+		*needed = sizeof(data);
+	return UR_RESULT_SUCCESS;
+}

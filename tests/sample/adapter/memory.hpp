@@ -1,0 +1,14 @@
+#pragma once
+
+#include "device.hpp"
+
+// On the first GPU of its context.
+struct ur_mem_handle_t_ : handle {
+	CUdeviceptr address;
+	size_t size;
+
+	~ur_mem_handle_t_()
+	{
+		cuMemFree(address);
+	}
+};

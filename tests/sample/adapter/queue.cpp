@@ -1,0 +1,167 @@
+// Queues and events.
+#include "queue.hpp"
+
+// Fault: the barrier's two events are never destroyed.
+ur_queue_handle_t_::~ur_queue_handle_t_()
+{
+	cuCtxSetCurrent(device->context);
+	for (CUstream stream : ComputeStreams) {
+		if (stream) {
+			cuStreamSynchronize(stream);
+			cuStreamDestroy(stream);
+		}
+	}
+	release(context);
+}
+
+void ur_queue_handle_t_::computeStreamWaitForBarrierIfNeeded(CUstream stream, size_t index)
+{
+	if (barrier && !behind_barrier[index])
+		must(cuStreamWaitEvent(stream, barrier, 0));
+	behind_barrier[index] = true;
+}
+
+CUstream ur_queue_handle_t_::next_stream()
+{
+	std::lock_guard<std::recursive_mutex> hold(lock);
+	size_t index = turn++ % ComputeStreams.size();
+
+	if (!ComputeStreams[index])
+		must(cuStreamCreate(&ComputeStreams[index], CU_STREAM_NON_BLOCKING));
+	computeStreamWaitForBarrierIfNeeded(ComputeStreams[index], index);
+	return ComputeStreams[index];
+}
+
+ur_result_t urQueueCreate(ur_context_handle_t context, ur_device_handle_t device,
+			  const ur_queue_properties_t *properties, ur_queue_handle_t *queue)
+{
+	ur_queue_flags_t flags = properties ? properties->flags : 0;
+	size_t streams = flags & UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE ? 128 : 1;
+
+	retain(context);
+	*queue = new ur_queue_handle_t_;
+	(*queue)->context = context;
+	(*queue)->device = device;
+	(*queue)->profiles = flags & UR_QUEUE_FLAG_PROFILING_ENABLE;
+	(*queue)->ComputeStreams.resize(streams);
+	(*queue)->behind_barrier.resize(streams);
+	return UR_RESULT_SUCCESS;
+}
+
+ur_result_t urQueueRetain(ur_queue_handle_t queue)
+{
+	return retain(queue);
+}
+
+ur_result_t urQueueRelease(ur_queue_handle_t queue)
+{
+	return release(queue);
+}
+
+ur_result_t urQueueFlush(ur_queue_handle_t)
+{
+	return UR_RESULT_SUCCESS;
+}
+
+ur_result_t urQueueFinish(ur_queue_handle_t queue)
+{
+	return attempt([&] {
+		activate(queue->device);
+		queue->syncStreams([](CUstream stream) { must(cuStreamSynchronize(stream)); });
+	});
+}
+
+ur_result_t urQueueGetInfo(ur_queue_handle_t queue, ur_queue_info_t what, INFO_PARAMETERS)
+{
+	switch (what) {
+	case UR_QUEUE_INFO_CONTEXT:
+		return ANSWER(queue->context);
+	case UR_QUEUE_INFO_DEVICE:
+		return ANSWER(queue->device);
+	case UR_QUEUE_INFO_REFERENCE_COUNT:
+		return ANSWER(queue->references.load());
+	default:
+		return UR_RESULT_ERROR_UNSUPPORTED_ENUMERATION;
+	}
+}
+
+ur_result_t urQueueGetNativeHandle(ur_queue_handle_t queue, ur_queue_native_desc_t *,
+				   ur_native_handle_t *native)
+{
+	return attempt([&] {
+		activate(queue->device);
+		*native = reinterpret_cast<ur_native_handle_t>(queue->getInteropStream());
+	});
+}
+
+ur_event_handle_t_::ur_event_handle_t_(ur_command_t type, ur_queue_handle_t queue, CUstream stream)
+    : type(type), queue(queue)
+{
+	must(cuEventCreate(&end, queue->profiles ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING));
+	if (queue->profiles) {
+		must(cuEventCreate(&start, CU_EVENT_DEFAULT));
+		must(cuEventRecord(start, stream));
+	}
+	retain(queue);
+}
+
+ur_event_handle_t_::~ur_event_handle_t_()
+{
+	cuEventDestroy(end);
+	if (start)
+		cuEventDestroy(start);
+	release(queue);
+}
+
+ur_result_t urEventRetain(ur_event_handle_t event)
+{
+	return retain(event);
+}
+
+ur_result_t urEventRelease(ur_event_handle_t event)
+{
+	return release(event);
+}
+
+ur_result_t urEventWait(uint32_t count, const ur_event_handle_t *list)
+{
+	return attempt([&] {
+		for (uint32_t i = 0; i < count; i++)
+			must(cuEventSynchronize(list[i]->end));
+	});
+}
+
+ur_result_t urEventGetNativeHandle(ur_event_handle_t event, ur_native_handle_t *native)
+{
+	*native = reinterpret_cast<ur_native_handle_t>(event->end);
+	return UR_RESULT_SUCCESS;
+}
+
+ur_result_t urEventGetInfo(ur_event_handle_t event, ur_event_info_t what, INFO_PARAMETERS)
+{
+	switch (what) {
+	case UR_EVENT_INFO_COMMAND_QUEUE:
+		return ANSWER(event->queue);
+	case UR_EVENT_INFO_CONTEXT:
+		return ANSWER(event->queue->context);
+	case UR_EVENT_INFO_COMMAND_TYPE:
+		return ANSWER(event->type);
+	case UR_EVENT_INFO_COMMAND_EXECUTION_STATUS:
+		return ANSWER(cuEventQuery(event->end) == CUDA_SUCCESS ? UR_EVENT_STATUS_COMPLETE
+								       : UR_EVENT_STATUS_RUNNING);
+	default:
+		return ANSWER(event->references.load());
+	}
+}
+
+ur_result_t urEventGetProfilingInfo(ur_event_handle_t event, ur_profiling_info_t what,
+				    INFO_PARAMETERS)
+{
+	if (!event->start)
+		return UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE;
+	return attempt([&] {
+		bool at_end = what == UR_PROFILING_INFO_COMMAND_END;
+
+		ANSWER(event->queue->device->time_of(at_end ? event->end : event->start));
+	});
+}

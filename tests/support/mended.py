@@ -1,0 +1,120 @@
+"""The working sample adapter, built by urpack, under Intel's real libsycl on the mock driver."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support import TOP, conda_prefix, need, oneapi_prefix, release_of, run, urpack
+from support.loaders import START, libsycl_in, real_runtime
+from support.mock_cuda import build_libcuda, build_nvml
+from support.sample import copy_sample, real_header, real_tables
+
+ADAPTER = TOP / "tests/sample/adapter"
+
+
+def table_headers(tables, defined):
+    """ur_ddi.h, which Intel ships only from 2026, and the tables.def that fills its tables."""
+    header, listing = '#pragma once\n#include "ur_api.h"\n', ""
+    for table, functions in tables.items():
+        members = slots = ""
+        for function in functions:
+            member = "pfn" + function.removeprefix("ur" + table.removesuffix("Exp"))
+            header += (
+                f"#define HAS_{function}\ntypedef decltype(&{function}) ur_pfn{function[2:]}_t;\n"
+            )
+            members += f"ur_pfn{function[2:]}_t {member}; "
+            slots += (
+                f"DEFINED({member}, {function}) " if function in defined else f"MISSING({member}) "
+            )
+        header += (
+            f"struct {table}_table {{ {members}}};\n"
+            f'extern "C" ur_result_t urGet{table}ProcAddrTable(ur_api_version_t, {table}_table *);\n'
+        )
+        listing += f"TABLE({table}, {slots})\n"
+    whole = " ".join(f"{table}_table {table};" for table in tables)
+    return f"{header}struct ur_dditable_t {{ {whole} }};\n", listing
+
+
+def write_source(directory, version):
+    top = copy_sample(directory) / "unified-runtime"
+    shutil.rmtree(top / "source/adapters/cuda")
+    shutil.copytree(ADAPTER, top / "source/adapters/cuda")
+    shutil.copy(real_header(version, "ur_api.h"), top / "include")
+    code = "".join(path.read_text() for path in ADAPTER.glob("*.cpp"))
+    defined = re.findall(r"^ur_result_t\s(ur\w+)\(", code, re.M)
+    if "urEnqueueKernelLaunchWithArgsExp" in real_header(version, "ur_api.h").read_text():
+        defined.remove("urEnqueueKernelLaunch")
+    header, listing = table_headers(real_tables(version), defined)
+    (top / "include/ur_ddi.h").write_text(header)
+    (top / "include/tables.def").write_text(listing)
+    return directory
+
+
+class Mended:
+    """One runtime, from 2025.3 on. Each adapter and program is built once a session."""
+
+    def __init__(self, directory, version):
+        self.directory, self.version, self.adapters = directory, version, {}
+        self.prefix = oneapi_prefix(version)
+        self.libdir = real_runtime(directory / "oneapi", version)
+        self.driver = build_libcuda(directory / "driver/libcuda.so.1")
+        build_nvml(directory / "driver/libnvidia-ml.so.1")
+        self.source = write_source(directory / "source", version)
+
+    def adapter(self, off=None):
+        """Its unpacked archive, with lib/ and provenance.json. `off` is for --no-mend."""
+        if off not in self.adapters:
+            place = self.directory / f"without-{off}"
+            urpack(
+                *("build", "--oneapi", release_of(self.version), "--source", self.source),
+                *("--cuda", conda_prefix("cuda-12.4"), "--umf", self.prefix, "--tracing", "off"),
+                *("--cache", self.directory / "cache", "--output", place, "--format", "tar"),
+                *("--no-node-program", *(["--no-mend", off] if off else [])),
+            )
+            run("tar", "-xf", next(place.glob("*.tar.gz")), "-C", place, "--strip-components=1")
+            self.adapters[off] = place
+        return self.adapters[off]
+
+    def provenance(self, off=None):
+        return json.loads((self.adapter(off) / "provenance.json").read_text())["source"]
+
+    def program(self, source):
+        """Compiles host-only SYCL, which may also call UR, the driver, and mock.h."""
+        program = self.directory / Path(source).stem
+        if not program.exists():
+            libraries = [libsycl_in(self.libdir), self.libdir / "libur_loader.so.0", self.driver]
+            headers = [
+                self.prefix / "include",
+                real_header(self.version, "ur_api.h").parent,
+                conda_prefix("cuda-12.4") / "targets/x86_64-linux/include",
+                TOP / "tests/support/mock_cuda",
+            ]
+            run(
+                *("g++", "-std=c++17", "-w", "-pthread", "-rdynamic", "-o", program, source),
+                *(f"-I{path}" for path in headers),
+                *("-Wl,--as-needed,--allow-shlib-undefined", *libraries),
+            )
+        return program
+
+    def run(self, source, *arguments, off=None, status=0, **variables):
+        """Runs that program on one GPU, or on those of MOCK_GPUS."""
+        path = [self.libdir, self.adapter(off) / "lib", self.driver.parent]
+        env = {"LD_LIBRARY_PATH": ":".join(map(str, path)), "MOCK_GPUS": "90", **variables}
+        return run(*START, self.program(source), *arguments, env=env, status=status, timeout=60)
+
+
+@pytest.fixture(scope="session")
+def mended_on(tmp_path_factory):
+    """mended_on("2026.2") is that runtime's Mended."""
+    need("cmake", "g++")
+    made = {}
+
+    def get(version):
+        if version not in made:
+            made[version] = Mended(tmp_path_factory.mktemp("mended"), version)
+        return made[version]
+
+    return get
