@@ -135,6 +135,13 @@ def test_unloading_gives_back_the_whole_environment(echoing, tmp_path, form):
     assert not [line for line in after if str(tmp_path / "apps") in line]
 
 
+def test_lmod_unloads_the_tcl_module_too(echoing, tmp_path):
+    write_module(tmp_path, "tcl", echoing.root)
+    shown = with_module(tmp_path, "lua", "$CXX -fsycl; module unload sycl-gpu; echo ===; env")
+    loaded, after = shown.stdout.split("===", 1)
+    assert TARGETS in loaded and str(tmp_path / "apps") not in after
+
+
 @pytest.mark.parametrize("form", ["lua", "tcl"])
 def test_one_module_gives_the_compiler_the_adapter_and_the_tools(echoing, tmp_path, form):
     prefix = tmp_path / "adapter prefix"

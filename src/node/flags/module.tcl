@@ -9,8 +9,12 @@ proc ModulesHelp {} {
 
 module-whatis @SUMMARY@
 
-# From Modules 5.1, a variable's earlier value can come back on unloading.
-set assign [expr {[info commands pushenv] ne "" ? "pushenv" : "setenv"}]
+# From Modules 5.1, a variable's earlier value can come back on unloading. Lmod has this command too,
+# but in Tcl it leaves the new value behind.
+set assign setenv
+if {[info commands pushenv] ne "" && [info exists ModuleTool] && $ModuleTool eq "Modules"} {
+	set assign pushenv
+}
 
 # CMake looks for a compiler's name in CMAKE_PREFIX_PATH first.
 prepend-path PATH @LAUNCHER_DIRECTORY@
