@@ -153,21 +153,26 @@ static bool has_adapter(struct pool *pool, const char *directory, const struct b
 	return directory && path_is_file(path_join(pool, directory, backend_soname(pool, backend)));
 }
 
-/* A prefix's own oneapi-ur needs no --adapter. */
+/* The installer's prefix that this program is part of, or NULL. */
+static const char *own_prefix(struct pool *pool)
+{
+	const char *program = path_real(pool, "/proc/self/exe");
+	const char *prefix = program ? path_parent(pool, path_parent(pool, program)) : NULL;
+
+	return prefix && path_is_file(path_join(pool, prefix, "provenance.json")) ? prefix : NULL;
+}
+
 static bool find_adapter(struct pool *pool, const struct flags_request *request,
 			 const struct oneapi *oneapi, struct flags *flags, struct error *err)
 {
-	const char *prefix = request->adapter ?: "/proc/self/exe";
+	const char *prefix = request->adapter ?: own_prefix(pool);
 
-	if (!request->adapter) {
-		prefix = path_parent(pool, path_parent(pool, path_real(pool, prefix) ?: "/"));
-		if (!path_is_file(path_join(pool, prefix, "provenance.json")))
-			prefix = oneapi->prefix;
-	}
-	if (!take_adapter(pool, prefix, oneapi, flags, err))
+	if (prefix && !take_adapter(pool, prefix, oneapi, flags, err))
 		return false;
 	if (request->adapter && !flags->adapter_directory)
-		return fail(err, "name the directory that was given to the installer's --prefix",
+		return fail(err,
+			    "name the directory that was given to the installer's --prefix; for an "
+			    "adapter inside oneAPI, leave --adapter out",
 			    "%s is no prefix with an adapter for these GPUs", prefix);
 	FOR_EACH(choice, flags->choices)
 		if (choice->backend->driver &&
@@ -301,7 +306,8 @@ bool flags_make(struct pool *pool, const struct flags_request *request, struct f
 		if (!choose(pool, request, choice, err))
 			return false;
 	warn_of_unused_toolkits(request, flags->choices);
-	if (request->format->is_module && !find_adapter(pool, request, oneapi, flags, err))
+	if (oneapi && request->format->is_module &&
+	    !find_adapter(pool, request, oneapi, flags, err))
 		return false;
 	if (needs_directory(request, flags->choices) &&
 	    !make_directories(pool, request, oneapi, flags, err))
