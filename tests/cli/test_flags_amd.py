@@ -93,6 +93,11 @@ def test_the_gpus_of_this_machine(machine, env):
     assert machine.run(URPACK, "flags").stdout.split()[1] == "-fsycl-targets=nvidia_gpu_sm_90"
     machine.env["MOCK_GPUS"] = ""
     assert machine.run(URPACK, "flags").stdout.split()[1] == "-fsycl-targets=amd_gpu_gfx90a"
+    machine.env["HSA_OVERRIDE_GFX_VERSION"] = "10.3.0"
+    assert (
+        "gfx1030 comes from HSA_OVERRIDE_GFX_VERSION=10.3.0" in machine.run(URPACK, "flags").stderr
+    )
+    assert machine.run(URPACK, "flags", "--arch=gfx90a").stderr == ""
 
 
 def test_spir64_needs_no_toolkit_and_says_so_of_one_that_is_named():

@@ -69,6 +69,17 @@ bool choices_parse(struct pool *pool, struct names lists, struct choices *choice
 	return true;
 }
 
+static void warn_of_override(struct pool *pool, const struct choice *choice)
+{
+	const char *variable = choice->backend->driver->arch_variable;
+	const char *value = variable ? getenv(variable) : NULL;
+
+	if (value && *value)
+		log_warning("%s comes from %s=%s, and may not be what the GPU is; unset that "
+			    "variable, or name the GPU with --arch",
+			    names_join(pool, choice->archs, ", "), variable, value);
+}
+
 bool choices_detect(struct pool *pool, struct choices *choices, struct error *err)
 {
 	const struct probe_options options = { .time_limit = PROBE_SECONDS_DEFAULT };
@@ -91,6 +102,7 @@ bool choices_detect(struct pool *pool, struct choices *choices, struct error *er
 		};
 
 		if (choice.archs.count) {
+			warn_of_override(pool, &choice);
 			LIST_ADD(pool, *choices, choice);
 			return true;
 		}
