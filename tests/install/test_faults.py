@@ -85,7 +85,7 @@ def removal_after_forcing(machine, packed):
     return ["remove"], ["sync", "--force"]
 
 
-@pytest.mark.parametrize("shell, most", [("dash", 2), *EVERY_POINT])
+@pytest.mark.parametrize("shell, most", [("dash", 4), *EVERY_POINT])
 @pytest.mark.parametrize(
     "scene",
     [first_install, upgrade, upgrade_to_another_name, removal, forcing, removal_after_forcing],
