@@ -164,7 +164,7 @@ note_if_found() {
 	[ ! -e "$libdir/$2/$1" ] || found=1
 }
 
-# warn_if_off_the_path LIBRARY DIRECTORY: setvars.sh adds the directory, but a site's module may not.
+# warn_if_off_the_path LIBRARY DIRECTORY: setvars.sh adds the directory, but a module may not.
 warn_if_off_the_path() {
 	found=''
 	each_line ".$NEWLINE$SEARCH_PATH" note_if_found "$1"

@@ -1,6 +1,6 @@
 # shellcheck shell=sh
-# The two changes to a libdir, place and withdraw, made from inside it with the workspace open. After
-# any of their steps the loader finds a whole adapter or none, and the next run can carry on.
+# The two changes to a libdir, place and withdraw, made from inside it with the workspace open.
+# After each step the loader finds a whole adapter or none, and the next run can carry on.
 
 # In Intel's unified layout ROOT/YYYY.N/lib, the view, holds a link for each library of the libdir.
 # Without links there, sycl-ls finds the adapter and users' programs do not.

@@ -78,9 +78,9 @@ plan_placement() {
 	fi
 }
 
-# plan_without_lock PLANNER: the lock needs write access. What was read while another run changed the
-# libdir may be half old and half new, so it is read again. If the planner fails, $plan is "unknown"
-# and $trouble is what it said.
+# plan_without_lock PLANNER: the lock needs write access. What was read while another run changed
+# the libdir may be half old and half new, so it is read again. If the planner fails, $plan is
+# "unknown" and $trouble is what it said.
 plan_without_lock() {
 	for _ in 1 2 3 4 5 6 7 8 9 10; do
 		changed_at=$(stat -c %y .)

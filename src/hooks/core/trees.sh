@@ -25,8 +25,8 @@ is_private() {
 }
 
 # resolve BASE PATH: sets $resolved to the place that PATH names below BASE, free of links. An
-# absolute link stays within $SYSTEM. $untrusted_owners lists the owners of the links on the way that
-# another user could have planted.
+# absolute link stays within $SYSTEM. $untrusted_owners lists the owners of the links on the way
+# that another user could have planted.
 resolve() {
 	resolved=$1 rest=$2/ untrusted_owners='' hops=0
 	while [ -n "$rest" ]; do
@@ -58,8 +58,8 @@ enter() {
 	cd -P "$1" && [ "$PWD" = "$1" ]
 }
 
-# Whether a directory that we may not enter, $inaccessible, hides what is in or below a resolved path.
-# It tries the directory: on a share that squashes root, the mode does not tell.
+# Whether a directory that we may not enter, $inaccessible, hides what is in or below a resolved
+# path. It tries the directory: on a share that squashes root, the mode does not tell.
 is_inaccessible() {
 	inaccessible=$1
 	while [ -n "$inaccessible" ] && ! exists "$inaccessible"; do
