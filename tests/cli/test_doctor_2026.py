@@ -76,6 +76,8 @@ def test_a_libsycl_that_is_cut_short_or_gone(node, version):
     assert remedy == f"{lib.parent}/bin/pip install --force-reinstall intel-sycl-rt=={version}"
     for path in lib.glob("libsycl.so*"):
         path.unlink()
+    assert node.diagnose("libsycl", "no libsycl")["remedy"] == remedy
+    shutil.rmtree(lib / "python3.11")
     assert "bin/pip install intel-sycl-rt" in node.diagnose("oneapi-missing")["remedy"]
     node.diagnose("libsycl", "no libsycl", arguments=["--oneapi-root", lib.parent])
 

@@ -1,38 +1,25 @@
 """doctor PROGRAM, on what Intel's real icpx links."""
 
+import functools
 import shutil
 import struct
 
 import pytest
 
-from support import URPACK, conda_prefix, run, urpack
+from support import URPACK, run, urpack
+from support.icpx_programs import link_program
 from support.libraries import library
 from support.machine import checks, examined, findings, script, share, write
-
-# With no SYCL header, it compiles in a second.
-KERNEL = """
-template <class name, class body> __attribute__((sycl_kernel)) void launch(const body &run) { run(); }
-int main() { static int value; int *at = &value; launch<class store>([=] { *at = 1; }); }
-"""
 
 
 @pytest.fixture(scope="module")
 def icpx(tmp_path_factory):
     """Links a program for these GPUs, once for each set of arguments."""
-    top, made = tmp_path_factory.mktemp("programs"), {}
-    prefix = conda_prefix("oneapi-2025.3")
-    env = {"PATH": f"/usr/bin:/bin:{prefix}/bin", "XDG_CACHE_HOME": top}
+    top = tmp_path_factory.mktemp("programs")
 
-    def link(archs, *options, cuda="cuda-12.4", source=KERNEL):
-        key = archs, options, cuda, source
-        if key not in made:
-            toolkits = ["--cuda", conda_prefix(cuda), "--rocm", conda_prefix("rocm-6.4")]
-            flags = urpack("flags", "--arch", archs, *toolkits, env=env).stdout.split()
-            output = top / f"program{len(made)}"
-            file = write(top / "source.cpp", source)
-            run(prefix / "bin/icpx", *flags, *options, file, "-o", output, env=env)
-            made[key] = output
-        return made[key]
+    @functools.cache
+    def link(*arguments, **options):
+        return link_program(top / f"program{link.cache_info().currsize}", *arguments, **options)
 
     return link
 

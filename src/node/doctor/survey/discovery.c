@@ -59,6 +59,19 @@ static struct names usual_places(struct pool *pool, const struct survey *survey)
 	return places;
 }
 
+/* The search leaves out a runtime that lost a part, but programs would still try to load it. */
+static bool is_broken_runtime(struct pool *pool, const char *root, const struct oneapi *libdir,
+			      bool named)
+{
+	bool has_loader = sysroot_is_file(root, libdir->loader);
+
+	if (libdir->libsycl)
+		return !has_loader;
+	/* A lone loader is part of a runtime where pip says that libsycl is installed. */
+	return has_loader && !named && libdir->layout == ONEAPI_FLAT &&
+	       oneapi_wheel(pool, root, libdir, "intel_sycl_rt");
+}
+
 struct oneapis discovery_search(struct pool *pool, struct survey *survey)
 {
 	const char *root = survey->request.system_root, *named = survey->request.oneapi_root;
@@ -73,10 +86,8 @@ struct oneapis discovery_search(struct pool *pool, struct survey *survey)
 				     : oneapi_search(pool, root, survey->searched);
 	struct oneapis libdirs = oneapi_libdirs(pool, root, survey->searched);
 
-	/* A libsycl that lost its loader is no runtime to install into, but programs still get it.
-	 */
 	FOR_EACH(libdir, libdirs)
-		if (libdir->libsycl && !sysroot_is_file(root, libdir->loader))
+		if (is_broken_runtime(pool, root, libdir, named))
 			LIST_ADD(pool, found, *libdir);
 	return found;
 }
@@ -249,7 +260,7 @@ static void examine_for_program(struct pool *pool, struct survey *survey, const 
 }
 
 /* Among runtimes that are selected alike, the one most likely to work is examined. */
-static int promise(const struct runtime *runtime)
+static int readiness(const struct runtime *runtime)
 {
 	if (!runtime->adapter.path)
 		return 0;
@@ -260,8 +271,8 @@ static bool is_better(const struct runtime *one, const struct runtime *other)
 {
 	if (one->selected_by != other->selected_by)
 		return one->selected_by > other->selected_by;
-	if (promise(one) != promise(other))
-		return promise(one) > promise(other);
+	if (readiness(one) != readiness(other))
+		return readiness(one) > readiness(other);
 	return version_compare(one->oneapi.version ?: "0", other->oneapi.version ?: "0") > 0;
 }
 

@@ -237,7 +237,8 @@ void runtime_examine(struct pool *pool, const struct survey *survey,
 {
 	load_runtime(pool, runtime, environment);
 	if (!runtime->oneapi.version)
-		runtime->oneapi.version = runtime->sycl_signature;
+		runtime->oneapi.version =
+			runtime->libsycl.path ? runtime->sycl_signature : runtime->loader_signature;
 	runtime->title = runtime->oneapi.version
 				 ? text_format(pool, "oneAPI %s", runtime->oneapi.version)
 				 : "DPC++";
