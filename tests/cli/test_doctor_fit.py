@@ -8,7 +8,7 @@ import pytest
 
 from support import URPACK
 from support.libraries import adapter, loader, tables_of
-from support.machine import FILE, SONAME, checks, findings, share, stubs, write
+from support.machine import FILE, SONAME, checks, findings, link, share, stubs, write
 from support.sample import working_sample
 
 MODES = pytest.mark.parametrize("mode", [[], ["--static"]], ids=["live", "static"])
@@ -64,8 +64,19 @@ class TestGuarded:
         assert "run '" not in guarded.diagnose(check, words)["cause"]
 
     def test_a_missing_library_is_still_found(self, guarded):
-        guarded.path.remove(guarded.umf)
-        guarded.cure("library-missing", "libumf.so.1")
+        shutil.rmtree(guarded.umf)
+        assert guarded.gpus_in_sycl_ls() == 0
+        guarded.diagnose("library-missing", "libumf.so.1")
+
+    def test_umf_and_hwloc_off_the_path_are_no_fault(self, guarded):
+        """The adapter finds them in oneAPI's own tree, as it must under EasyBuild's module."""
+        guarded.path = [guarded.lib, guarded.driver]
+        link(guarded.root / "tcm/latest", "1.4")
+        assert guarded.gpus_in_sycl_ls() == 1
+        assert findings(guarded.doctor()) == findings(guarded.doctor("--static")) == []
+        guarded.path = [guarded.driver]
+        (guarded.root / "easybuild").mkdir()
+        assert checks(guarded.doctor("--oneapi-root", guarded.root), "failure") == []
 
     def test_a_login_node(self, guarded):
         guarded.env = {}
