@@ -221,22 +221,32 @@ static void read_exports(const struct image *image, struct guard_loader *loader)
 	}
 }
 
-/* A loader that exports nothing still holds the names that it looks up in an adapter. */
+/* By their long ending, because memmem() is faster for a longer word. */
+static void find_table_strings(struct span text, struct guard_loader *loader)
+{
+	struct span rest;
+
+	for (; (rest = after(text, TABLE_FUNCTION_END)).size; text = rest) {
+		const char *previous = memrchr(text.data, 0, (size_t)(rest.data - text.data));
+		const char *name = string_in(text, previous ? (size_t)(previous + 1 - text.data) : 0);
+
+		name = strstr(name, TABLE_FUNCTION_START);
+		if (name)
+			add_table(loader, name + strlen(TABLE_FUNCTION_START));
+	}
+}
+
+/*
+ * A loader that exports nothing still holds the names that it looks up in an adapter. They are all
+ * in one segment, and the code that may follow is megabytes long.
+ */
 static void read_table_strings(const struct image *image, struct guard_loader *loader)
 {
 	Elf64_Phdr segment;
 
-	for (size_t i = 0; read_element(image->segments, i, &segment, sizeof(segment)); i++) {
-		struct span text = contents_of(image, &segment);
-
-		if (segment.p_type != PT_LOAD || segment.p_flags & PF_W)
-			continue;
-		while ((text = after(text, TABLE_FUNCTION_START)).size)
-			add_table(loader, string_in(text, 0));
-		/* They are all in one section, and the code that may follow is megabytes long. */
-		if (loader->table_count)
-			return;
-	}
+	for (size_t i = 0; read_element(image->segments, i, &segment, sizeof(segment)); i++)
+		if (segment.p_type == PT_LOAD && !(segment.p_flags & PF_W) && !loader->table_count)
+			find_table_strings(contents_of(image, &segment), loader);
 }
 
 static void read_image(const struct image *image, struct guard_loader *loader)
