@@ -228,7 +228,8 @@ static void find_table_strings(struct span text, struct guard_loader *loader)
 
 	for (; (rest = after(text, TABLE_FUNCTION_END)).size; text = rest) {
 		const char *previous = memrchr(text.data, 0, (size_t)(rest.data - text.data));
-		const char *name = string_in(text, previous ? (size_t)(previous + 1 - text.data) : 0);
+		const char *name =
+			string_in(text, previous ? (size_t)(previous + 1 - text.data) : 0);
 
 		name = strstr(name, TABLE_FUNCTION_START);
 		if (name)

@@ -115,6 +115,8 @@ static int device_info(INFO_PARAMETERS)
 		return NUMBER(0x10de);
 	case UR_DEVICE_INFO_PLATFORM:
 		return HANDLE(&platform);
+	case UR_DEVICE_INFO_COMPONENT_DEVICES:
+		return answer("", 0, room, value, needed);
 	case UR_DEVICE_INFO_NAME:
 	case UR_DEVICE_INFO_VERSION:
 	case UR_DEVICE_INFO_DRIVER_VERSION:
