@@ -1,4 +1,5 @@
-#include "urpack/audit/interface_check.h"
+/* The part of the audit that asks whether the library fits the release's loader. */
+#include "urpack/audit/audit.h"
 
 #include <string.h>
 

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "urpack/audit/audit.h"
