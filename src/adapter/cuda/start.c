@@ -12,15 +12,17 @@ enum {
 	CUDA_ERROR_SYSTEM_DRIVER_MISMATCH = 803
 };
 
+/* The mend lazy-start sets this. */
+bool gpus_start_when_used;
+
 static int contexts_held;
 
-static enum guard_start failure(char *cause, size_t room, const char *what, int error)
+static void describe(char *cause, size_t room, const char *what, int error)
 {
 	const char *name = NULL;
 
 	GUARD_CALL("cuGetErrorName", (int, const char **), error, &name);
 	snprintf(cause, room, "%s (error %d%s%s)", what, error, name ? ", " : "", name ? name : "");
-	return GUARD_FAILED;
 }
 
 static const char *driver_trouble(int error)
@@ -41,6 +43,15 @@ static const char *gpu_trouble(int error)
 	return "did not start";
 }
 
+/* lazy-start calls this too. */
+void gpu_describe_failure(char *cause, size_t room, int gpu, int error)
+{
+	char what[80];
+
+	snprintf(what, sizeof(what), "GPU %d %s", gpu, gpu_trouble(error));
+	describe(cause, room, what, error);
+}
+
 static int hold_context(int index)
 {
 	int device = 0;
@@ -50,29 +61,39 @@ static int hold_context(int index)
 	return error ?: GUARD_CALL("cuDevicePrimaryCtxRetain", (void **, int), &context, device);
 }
 
-/* The source makes a context on every GPU. It finds these made, so they cost no time twice. */
+/*
+ * Without lazy-start, the source makes a context on every GPU. It finds these made, so they cost no
+ * time twice.
+ */
+static bool hold_contexts(int count, char *cause, size_t room)
+{
+	for (; contexts_held < count; contexts_held++) {
+		int error = hold_context(contexts_held);
+
+		if (error) {
+			gpu_describe_failure(cause, room, contexts_held, error);
+			return false;
+		}
+	}
+	return true;
+}
+
 static enum guard_start start_driver(char *cause, size_t room)
 {
 	int error = GUARD_CALL("cuInit", (unsigned), 0);
 	int count = 0;
-	char what[80];
 
 	if (!error)
 		error = GUARD_CALL("cuDeviceGetCount", (int *), &count);
 	if (error == CUDA_ERROR_NO_DEVICE || (!error && !count))
 		return GUARD_NO_DEVICE;
-	if (error)
-		return failure(cause, room, driver_trouble(error), error);
-	for (; contexts_held < count; contexts_held++) {
-		error = hold_context(contexts_held);
-		if (error) {
-			snprintf(what, sizeof(what), "GPU %d %s", contexts_held,
-				 gpu_trouble(error));
-			return failure(cause, room, what, error);
-		}
+	if (error) {
+		describe(cause, room, driver_trouble(error), error);
+		return GUARD_FAILED;
 	}
-	cuda_answer_to_plain_name();
-	return GUARD_STARTED;
+	if (!gpus_start_when_used && !hold_contexts(count, cause, room))
+		return GUARD_FAILED;
+	return cuda_alias_driver(cause, room) ? GUARD_STARTED : GUARD_FAILED;
 }
 
 static void release_contexts(void)
@@ -83,5 +104,9 @@ static void release_contexts(void)
 }
 
 const struct guard_backend guard_backend = {
-	.devices = "NVIDIA GPUs", .number = 3, .start = start_driver, .release = release_contexts
+	.devices = "NVIDIA GPUs",
+	.number = 3,
+	.tool = "nvidia-smi",
+	.start = start_driver,
+	.release = release_contexts,
 };

@@ -23,6 +23,7 @@ struct mend {
 	/* The rest may be zero. Each array ends with a zero entry. */
 	const char *functions; /* the embedded C++ file that installs them */
 	const char *calls[24]; /* the driver functions that they wrap; the source must call each */
+	const char *last_release; /* newer ones are not known to suit it */
 	const char *api; /* an expression: only a source whose ur_api.h has it can have the fault */
 
 	struct mend_edit edits[8];
@@ -36,17 +37,5 @@ struct mend {
 /* They follow the mends in the backend's own table. The list ends with NULL, or is NULL. */
 const struct mend *const *speed_mends(const char *backend);
 
-/* Faults that the CUDA and HIP adapters share, in the same code. */
-extern const struct mend mend_graph_finalize, mend_argument_size, mend_program_binary;
-
-/* Likewise, but each backend names its copy functions, and binds the driver in a file of code. */
-#define MEND_HOST_IMPORT(copy_functions, binding)                                                  \
-	{                                                                                          \
-		.name = "host-import",                                                             \
-		.summary = "prepare_for_device_copy pins the memory, where it threw an error",     \
-		.edits = { { "ur_interface_loader.cpp", "([A-Za-z]+)->pfnPitchedAllocExp",         \
-			     "urpack::offer_host_import(\\1); \\0", false },                       \
-			   { "enqueue.cpp", "(" copy_functions ")\\(", "urpack::copy(\\1, ",       \
-			     true } },                                                             \
-		.cured = "pfnImportExp", .code = { binding, "src/adapter/mends/host_import.hpp" }, \
-	}
+/* Each backend's own table, which ends with NULL. */
+extern const struct mend *const cuda_mends[], *const hip_mends[];

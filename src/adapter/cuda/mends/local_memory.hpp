@@ -1,17 +1,46 @@
-#include <cuda.h>
+// The driver's limit for dynamic local memory starts at 48 KiB less the kernel's static part. The
+// source raises it only for a dynamic part that is above 48 KiB alone.
+#pragma once
 
-namespace urpack
+#include "adapter/mends/mend.hpp"
+
+namespace urpack::local_memory
 {
 
-// The driver's limit for dynamic local memory starts at 48 KiB less the kernel's static part.
-inline bool exceeds_local_limit(CUfunction kernel, size_t dynamic_size)
+// If the limit cannot be raised, the launch fails and the source reports that.
+inline void make_room(CUfunction kernel, unsigned dynamic_size)
 {
+	constexpr auto attribute = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
 	int limit = 0;
 
-	if (!dynamic_size)
-		return false;
-	cuFuncGetAttribute(&limit, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, kernel);
-	return dynamic_size > size_t(limit);
+	if (dynamic_size && cuFuncGetAttribute(&limit, attribute, kernel) == CUDA_SUCCESS &&
+	    dynamic_size > unsigned(limit))
+		cuFuncSetAttribute(kernel, attribute, int(dynamic_size));
 }
 
-} // namespace urpack
+inline void install()
+{
+	WRAP_CALL(cuLaunchKernel, [](auto original, CUfunction kernel, unsigned groups_x,
+				     unsigned groups_y, unsigned groups_z, unsigned x, unsigned y,
+				     unsigned z, unsigned dynamic_size, auto... rest) {
+		make_room(kernel, dynamic_size);
+		return original(kernel, groups_x, groups_y, groups_z, x, y, z, dynamic_size,
+				rest...);
+	});
+	WRAP_CALL(cuLaunchKernelEx, [](auto original, auto *launch, auto kernel, auto... rest) {
+		make_room(kernel, launch->sharedMemBytes);
+		return original(launch, kernel, rest...);
+	});
+	WRAP_CALL(cuGraphAddKernelNode, [](auto original, auto *node, auto graph, auto *earlier,
+					   size_t count, auto *launch) {
+		make_room(launch->func, launch->sharedMemBytes);
+		return original(node, graph, earlier, count, launch);
+	});
+	WRAP_CALL(cuGraphExecKernelNodeSetParams,
+		  [](auto original, auto graph, auto node, auto *launch) {
+			  make_room(launch->func, launch->sharedMemBytes);
+			  return original(graph, node, launch);
+		  });
+}
+
+} // namespace urpack::local_memory

@@ -52,16 +52,10 @@ static const char *runtime_major(struct pool *pool, struct names needed)
 	return NULL;
 }
 
-static const struct mend host_import =
-	MEND_HOST_IMPORT("hipMemcpy(HtoD|DtoH)?Async", "src/adapter/hip/mends/pinning.hpp");
-
-static const struct mend *const mends[] = { &mend_graph_finalize, &host_import, &mend_argument_size,
-					    &mend_program_binary, NULL };
-
 const struct backend_builder hip_builder = {
 	.plan = plan_sdk,
 	.build_requires = build_requires,
-	.mends = mends,
+	.mends = hip_mends,
 	.runtime_name = "ROCm",
 	.runtime_major = runtime_major,
 };
