@@ -1,7 +1,7 @@
-// The mends that a SYCL program can see; mends_api.cpp has the others.
-//   mends         one or more lines for each, which are WRONG for a build with --no-mend all
+// Mends as SYCL kernels meet them, and the speed of copies. mends_api.cpp and mends_host.cpp have a
+// check for every mend.
+//   mends         a line for each of three mends, then the copies
 //   mends time    only finalises graphs, which upstream's own build can do with Intel's loader
-#include <dlfcn.h>
 #include <sycl/sycl.hpp>
 #include <vector>
 
@@ -41,76 +41,39 @@ static bool check_graph(sycl::queue &queue)
 	return *total == 10100 && many < 8 * few;
 }
 
-static bool is_pinned(void *memory)
+static void print_copy_rates(sycl::queue &queue)
 {
-	static auto *get_flags = reinterpret_cast<int (*)(unsigned *, void *)>(
-		dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuMemHostGetFlags"));
-	unsigned flags;
-
-	return get_flags(&flags, memory) == 0;
-}
-
-// To the device and back again, over any borders of pinned memory.
-static bool copies_right(sycl::queue &queue, char *device, char *host, size_t size)
-{
-	static char seed;
-
-	seed++;
-	for (size_t i = 0; i < size; i++)
-		host[i] = char(i * 7 + seed);
-	queue.memcpy(device, host, size).wait();
-	std::fill_n(host, size, 0);
-	queue.memcpy(host, device, size).wait();
-	for (size_t i = 0; i < size; i++)
-		if (host[i] != char(i * 7 + seed))
-			return false;
-	return true;
-}
-
-static bool check_import(sycl::queue &queue)
-{
-	constexpr size_t size = 256 << 20, small = 100001;
-	std::vector<char> memory(size);
-	char *host = memory.data(), *odd = host + 4099;
+	constexpr size_t size = 256 << 20;
+	std::vector<char> host(size);
 	char *device = sycl::malloc_device<char>(size, queue);
-	char *pinned = sycl::malloc_host<char>(size, queue);
-	auto prepare = [&](void *at, size_t bytes) {
-		experimental::prepare_for_device_copy(at, bytes, queue);
-	};
-	auto release = [&](void *at) { experimental::release_from_device_copy(at, queue); };
 	auto print_rate = [&](const char *name, char *from) {
 		double time = best_time(1, [&] { queue.memcpy(device, from, size).wait(); });
 
 		std::printf("copy-%s %.2f GB/s\n", name, size / time / 1000);
 	};
 
-	print_rate("pinned", pinned);
-	print_rate("pageable", host);
-	prepare(host, size);
-	print_rate("prepared", host);
+	print_rate("pinned", sycl::malloc_host<char>(size, queue));
+	print_rate("pageable", host.data());
+	experimental::prepare_for_device_copy(host.data(), size, queue);
+	print_rate("prepared", host.data());
+	experimental::release_from_device_copy(host.data(), queue);
+}
 
-	bool right = report("  pinned", is_pinned(host));
+// One kernel, with a buffer and then with an accessor that has none.
+static bool check_null_accessor(sycl::queue &queue)
+{
+	int *sizes = sycl::malloc_shared<int>(2, queue);
+	sycl::buffer<int> buffer(7);
 
-	prepare(host, size);
-	right &= report("  twice", is_pinned(host) && copies_right(queue, device, host, small));
-	release(host);
-	right &= report("  released", !is_pinned(host) && copies_right(queue, device, host, small));
-	release(host);
-	prepare(odd, small);
-	right &= report("  unaligned", is_pinned(odd) && copies_right(queue, device, odd, small));
-	right &= report("  a copy out of the range",
-			copies_right(queue, device, odd + 5, 3 * small));
-	prepare(odd + small, small);
-	prepare(odd + 9, 4 * small);
-	right &= report("  neighbours and overlaps",
-			copies_right(queue, device, odd, 6 * small) &&
-				copies_right(queue, device, host, 6 * small));
-	for (char *at : { odd + 9, odd, odd + small })
-		release(at);
-	right &= report("  all released", !is_pinned(odd) && !is_pinned(odd + small + 9000));
-	prepare(pinned, size);
-	release(pinned);
-	return report("  host USM stays pinned", is_pinned(pinned)) && right;
+	for (int turn = 0; turn < 2; turn++)
+		queue.submit([&](sycl::handler &handler) {
+			auto data =
+				turn ? sycl::accessor<int>() : sycl::accessor<int>(buffer, handler);
+
+			handler.single_task([=] { sizes[turn] = data.size(); });
+		});
+	queue.wait();
+	return sizes[0] == 7 && sizes[1] == 0;
 }
 
 static bool check_local_memory(sycl::queue &queue)
@@ -167,6 +130,7 @@ int main(int arguments, char **)
 	bool right = check("graph-finalize", check_graph, queue);
 
 	right &= check("local-memory", check_local_memory, queue);
-	right &= check("host-import", check_import, queue);
+	right &= check("null-accessor", check_null_accessor, queue);
+	print_copy_rates(queue);
 	return right ? 0 : 1;
 }

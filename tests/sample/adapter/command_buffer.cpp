@@ -1,5 +1,7 @@
-// Graphs that hold fills, one after another.
-#include "memory.hpp"
+// Graphs that hold fills and kernels, one after another.
+#include <map>
+
+#include "kernel.hpp"
 #include "queue.hpp"
 
 struct ur_exp_command_buffer_handle_t_ : handle {
@@ -8,6 +10,12 @@ struct ur_exp_command_buffer_handle_t_ : handle {
 	CUgraphExec executable;
 	CUgraphNode last;
 	ur_exp_command_buffer_sync_point_t commands;
+	std::map<ur_exp_command_buffer_sync_point_t, CUgraphNode> kernel_nodes;
+};
+
+struct ur_exp_command_buffer_command_handle_t_ : handle {
+	ur_kernel_handle_t kernel;
+	CUgraphNode node;
 };
 
 ur_result_t urCommandBufferCreateExp(ur_context_handle_t, ur_device_handle_t device,
@@ -52,7 +60,8 @@ static ur_result_t append_fill(ur_exp_command_buffer_handle_t commands, CUdevice
 			CUgraphNode before = commands->last;
 
 			must(cuGraphAddMemsetNode(&commands->last, commands->graph, &before,
-						  before ? 1 : 0, &set, commands->device->context));
+						  before ? 1 : 0, &set,
+						  commands->device->getNativeContext()));
 		}
 	});
 }
@@ -69,7 +78,69 @@ ur_result_t urCommandBufferAppendMemBufferFillExp(ur_exp_command_buffer_handle_t
 						  size_t period, size_t offset, size_t size,
 						  NODE_PARAMETERS)
 {
-	return append_fill(commands, buffer->address + offset, pattern, period, size, point);
+	return append_fill(commands, buffer->on(commands->device, offset), pattern, period, size,
+			   point);
+}
+
+// One work-item.
+static CUDA_KERNEL_NODE_PARAMS launch_of(ur_kernel_handle_t kernel)
+{
+	return { kernel->get(), 1, 1, 1, 1, 1, 1, kernel->local_size, kernel->ArgPointers };
+}
+
+// Fault: it copies the map of the earlier kernels.
+static ur_result_t append_kernel(ur_exp_command_buffer_handle_t commands, ur_kernel_handle_t kernel,
+				 ur_exp_command_buffer_sync_point_t *point,
+				 ur_exp_command_buffer_command_handle_t *command)
+{
+	return attempt([&] {
+		auto SyncPoints = commands->kernel_nodes;
+		CUDA_KERNEL_NODE_PARAMS launch = launch_of(kernel);
+		CUgraphNode before = SyncPoints.empty() ? nullptr : SyncPoints.rbegin()->second;
+
+		must(cuGraphAddKernelNode(&commands->last, commands->graph, &before, before ? 1 : 0,
+					  &launch));
+		commands->kernel_nodes[ *point = commands->commands++] = commands->last;
+		*command =
+			new ur_exp_command_buffer_command_handle_t_{ {}, kernel, commands->last };
+	});
+}
+
+#define RANGE_PARAMETERS uint32_t, const size_t *, const size_t *, const size_t *
+
+ur_result_t urCommandBufferAppendKernelLaunchExp(ur_exp_command_buffer_handle_t commands,
+						 ur_kernel_handle_t kernel, RANGE_PARAMETERS,
+						 uint32_t, ur_kernel_handle_t *,
+						 NODE_PARAMETERS command)
+{
+	return append_kernel(commands, kernel, point, command);
+}
+
+#ifdef HAS_urCommandBufferAppendKernelLaunchWithArgsExp
+ur_result_t urCommandBufferAppendKernelLaunchWithArgsExp(
+	ur_exp_command_buffer_handle_t commands, ur_kernel_handle_t kernel, RANGE_PARAMETERS,
+	uint32_t count, const ur_exp_kernel_arg_properties_t *arguments, uint32_t,
+	ur_kernel_handle_t *, NODE_PARAMETERS command)
+{
+	UR_CALL(attempt([&] { kernel->set_all(count, arguments); }));
+	return append_kernel(commands, kernel, point, command);
+}
+#endif
+
+// One buffer of one kernel.
+ur_result_t urCommandBufferUpdateKernelLaunchExp(
+	ur_exp_command_buffer_handle_t commands, uint32_t,
+	const ur_exp_command_buffer_update_kernel_launch_desc_t *update)
+{
+	return attempt([&] {
+		ur_kernel_handle_t kernel = update->hCommand->kernel;
+		CUDA_KERNEL_NODE_PARAMS launch = launch_of(kernel);
+
+		kernel->set_buffer(update->pNewMemObjArgList->argIndex,
+				   update->pNewMemObjArgList->hNewMemObjArg);
+		must(cuGraphExecKernelNodeSetParams(commands->executable, update->hCommand->node,
+						    &launch));
+	});
 }
 
 ur_result_t urEnqueueCommandBufferExp(ur_queue_handle_t queue,

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstring>
 #include <cuda.h>
+#include <vector>
 
 #include "ur_api.h"
 #include "ur_ddi.h"
@@ -24,6 +25,20 @@ inline void must(CUresult result)
 	if (result != CUDA_SUCCESS)
 		throw UR_RESULT_ERROR_UNKNOWN;
 }
+
+inline void must(ur_result_t result)
+{
+	if (result != UR_RESULT_SUCCESS)
+		throw result;
+}
+
+// The names by which the edits of mends check a result.
+#define UR_CHECK_ERROR(call) must(call)
+#define UR_CALL(call)                                                                              \
+	do {                                                                                       \
+		if (ur_result_t failure = (call))                                                  \
+			return failure;                                                            \
+	} while (0)
 
 template <class Work> ur_result_t attempt(Work work)
 {
@@ -61,5 +76,16 @@ template <class Data> ur_result_t give_info(const Data &data, INFO_PARAMETERS)
 	}
 	if (needed)
 		*needed = sizeof(data);
+	return UR_RESULT_SUCCESS;
+}
+
+template <class Handle>
+ur_result_t give_list(const std::vector<Handle> &all, uint32_t room, Handle *handles,
+		      uint32_t *count)
+{
+	for (uint32_t i = 0; handles && i < room && i < all.size(); i++)
+		handles[i] = all[i];
+	if (count)
+		*count = all.size();
 	return UR_RESULT_SUCCESS;
 }

@@ -27,6 +27,15 @@ static void guess_group(ur_kernel_handle_t Kernel, const size_t *range, size_t *
 	roundToHighestFactorOfGlobalSizeIn3d(group, range, sides, items);
 }
 
+// With one work-item, and by the driver's other call.
+static void launch_with_much_local_memory(ur_kernel_handle_t kernel, CUstream stream)
+{
+	CUlaunchConfig how = { 1, 1, 1, 1, 1, 1, kernel->local_size, stream };
+
+	must(cuLaunchKernelEx(&how, kernel->get(), kernel->ArgPointers, nullptr));
+}
+
+// Fault: it never raises the driver's limit for local memory.
 static ur_result_t launch(ur_queue_handle_t queue, ur_kernel_handle_t kernel, uint32_t dimensions,
 			  const size_t *global, const size_t *local, WAIT_PARAMETERS)
 {
@@ -38,28 +47,35 @@ static ur_result_t launch(ur_queue_handle_t queue, ur_kernel_handle_t kernel, ui
 			std::copy_n(local, dimensions, group);
 		else
 			guess_group(kernel, range, group);
+		if (kernel->local_size > 48 << 10)
+			return launch_with_much_local_memory(kernel, stream);
 		must(cuLaunchKernel(kernel->get(), range[0] / group[0], range[1] / group[1],
-				    range[2] / group[2], group[0], group[1], group[2], 0, stream,
-				    nullptr, nullptr));
+				    range[2] / group[2], group[0], group[1], group[2],
+				    kernel->local_size, stream, kernel->ArgPointers, nullptr));
 	});
 }
 
 #ifdef HAS_urEnqueueKernelLaunchWithArgsExp
 ur_result_t urEnqueueKernelLaunchWithArgsExp(ur_queue_handle_t queue, ur_kernel_handle_t kernel,
 					     uint32_t dimensions, const size_t *,
-					     const size_t *global, const size_t *local, uint32_t,
-					     const ur_exp_kernel_arg_properties_t *,
+					     const size_t *global, const size_t *local,
+					     uint32_t argument_count,
+					     const ur_exp_kernel_arg_properties_t *arguments,
 					     const ur_kernel_launch_ext_properties_t *,
 					     WAIT_PARAMETERS)
+{
+	UR_CALL(attempt([&] { kernel->set_all(argument_count, arguments); }));
+	return launch(queue, kernel, dimensions, global, local, count, list, event);
+}
 #else
 ur_result_t urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t kernel,
 				  uint32_t dimensions, const size_t *, const size_t *global,
 				  const size_t *local, uint32_t,
 				  const ur_kernel_launch_property_t *, WAIT_PARAMETERS)
-#endif
 {
 	return launch(queue, kernel, dimensions, global, local, count, list, event);
 }
+#endif
 
 // Fault: with no list it visits every stream, used or not.
 ur_result_t urEnqueueEventsWaitWithBarrier(ur_queue_handle_t queue, WAIT_PARAMETERS)
@@ -67,16 +83,16 @@ ur_result_t urEnqueueEventsWaitWithBarrier(ur_queue_handle_t queue, WAIT_PARAMET
 	auto join = [&](CUstream stream) {
 		std::lock_guard<std::recursive_mutex> hold(queue->lock);
 
-		if (!queue->barrier) {
-			must(cuEventCreate(&queue->barrier, CU_EVENT_DISABLE_TIMING));
-			must(cuEventCreate(&queue->meeting, CU_EVENT_DISABLE_TIMING));
+		if (!queue->BarrierEvent) {
+			must(cuEventCreate(&queue->BarrierEvent, CU_EVENT_DISABLE_TIMING));
+			must(cuEventCreate(&queue->BarrierTmpEvent, CU_EVENT_DISABLE_TIMING));
 		}
 		if (!count)
 			queue->syncStreams([&](CUstream other) {
-				must(cuEventRecord(queue->meeting, other));
-				must(cuStreamWaitEvent(stream, queue->meeting, 0));
+				must(cuEventRecord(queue->BarrierTmpEvent, other));
+				must(cuStreamWaitEvent(stream, queue->BarrierTmpEvent, 0));
 			});
-		must(cuEventRecord(queue->barrier, stream));
+		must(cuEventRecord(queue->BarrierEvent, stream));
 		queue->behind_barrier.assign(queue->behind_barrier.size(), false);
 	};
 
@@ -119,18 +135,29 @@ ur_result_t urEnqueueUSMMemcpy(ur_queue_handle_t queue, bool blocking, void *to,
 	});
 }
 
-ur_result_t urEnqueueMemBufferRead(ur_queue_handle_t queue, ur_mem_handle_t buffer, bool blocking,
-				   size_t offset, size_t size, void *to, WAIT_PARAMETERS)
+ur_result_t urEnqueueUSMMemcpy2D(ur_queue_handle_t queue, bool, void *to, size_t to_pitch,
+				 const void *from, size_t from_pitch, size_t width, size_t height,
+				 WAIT_PARAMETERS)
 {
-	return urEnqueueUSMMemcpy(queue, blocking, to, (char *)buffer->address + offset, size,
-				  count, list, event);
-}
+	CUDA_MEMCPY2D copy = { 0,
+			       0,
+			       CU_MEMORYTYPE_UNIFIED,
+			       nullptr,
+			       CUdeviceptr(from),
+			       nullptr,
+			       from_pitch,
+			       0,
+			       0,
+			       CU_MEMORYTYPE_UNIFIED,
+			       nullptr,
+			       CUdeviceptr(to),
+			       nullptr,
+			       to_pitch,
+			       width,
+			       height };
 
-ur_result_t urEnqueueMemBufferWrite(ur_queue_handle_t queue, ur_mem_handle_t buffer, bool blocking,
-				    size_t offset, size_t size, const void *from, WAIT_PARAMETERS)
-{
-	return urEnqueueUSMMemcpy(queue, blocking, (char *)buffer->address + offset, from, size,
-				  count, list, event);
+	return submit(queue, UR_COMMAND_USM_MEMCPY_2D, count, list, event,
+		      [&](CUstream stream) { must(cuMemcpy2DAsync(&copy, stream)); });
 }
 
 // Faults: a pass over the memory for each byte of the pattern, and a word must be aligned.
@@ -157,13 +184,138 @@ ur_result_t urEnqueueUSMFill(ur_queue_handle_t queue, void *to, size_t period, c
 	return submit(queue, UR_COMMAND_USM_FILL, count, list, event, work);
 }
 
-ur_result_t urEnqueueMemBufferFill(ur_queue_handle_t queue, ur_mem_handle_t buffer,
+// ---- Buffers. Fault: a write, a fill or a copy does not fetch what another GPU wrote. ----
+
+// The names are those by which a mend's edit knows them.
+#define DEPENDENCIES uint32_t numEventsInWaitList, const ur_event_handle_t *phEventWaitList
+#define SUBMIT(type, ...)                                                                          \
+	submit(hQueue, type, numEventsInWaitList, phEventWaitList, event, __VA_ARGS__)
+
+ur_result_t urEnqueueMemBufferFill(ur_queue_handle_t hQueue, ur_mem_handle_t hBuffer,
 				   const void *pattern, size_t period, size_t offset, size_t size,
-				   WAIT_PARAMETERS)
+				   DEPENDENCIES, ur_event_handle_t *event)
 {
-	if (offset + size > buffer->size)
+	if (offset + size > hBuffer->content().size)
 		return UR_RESULT_ERROR_INVALID_SIZE;
-	return submit(queue, UR_COMMAND_MEM_BUFFER_FILL, count, list, event, [&](CUstream stream) {
-		fill(buffer->address + offset, pattern, period, size, stream);
+	hBuffer->setLastQueueWritingToMemObj(hQueue);
+	return SUBMIT(UR_COMMAND_MEM_BUFFER_FILL, [&](CUstream stream) {
+		fill(hBuffer->on(hQueue->device, offset), pattern, period, size, stream);
 	});
+}
+
+ur_result_t urEnqueueMemBufferRead(ur_queue_handle_t hQueue, ur_mem_handle_t buffer, bool blocking,
+				   size_t offset, size_t size, void *to, DEPENDENCIES,
+				   ur_event_handle_t *event)
+{
+	return SUBMIT(UR_COMMAND_MEM_BUFFER_READ, [&](CUstream stream) {
+		must(enqueueMigrateMemoryToDeviceIfNeeded(buffer, hQueue->device, stream));
+		must(cuMemcpyDtoHAsync(to, buffer->on(hQueue->device, offset), size, stream));
+		if (blocking)
+			must(cuStreamSynchronize(stream));
+	});
+}
+
+ur_result_t urEnqueueMemBufferWrite(ur_queue_handle_t hQueue, ur_mem_handle_t hBuffer,
+				    bool blocking, size_t offset, size_t size, const void *from,
+				    DEPENDENCIES, ur_event_handle_t *event)
+{
+	hBuffer->setLastQueueWritingToMemObj(hQueue);
+	return SUBMIT(UR_COMMAND_MEM_BUFFER_WRITE, [&](CUstream stream) {
+		must(cuMemcpyHtoDAsync(hBuffer->on(hQueue->device, offset), from, size, stream));
+		if (blocking)
+			must(cuStreamSynchronize(stream));
+	});
+}
+
+ur_result_t urEnqueueMemBufferCopy(ur_queue_handle_t hQueue, ur_mem_handle_t hBufferSrc,
+				   ur_mem_handle_t hBufferDst, size_t from, size_t to, size_t size,
+				   DEPENDENCIES, ur_event_handle_t *event)
+{
+	return SUBMIT(UR_COMMAND_MEM_BUFFER_COPY, [&](CUstream stream) {
+		must(cuMemcpyDtoDAsync(hBufferDst->on(hQueue->device, to),
+				       hBufferSrc->on(hQueue->device, from), size, stream));
+	});
+}
+
+// One slice, from the start of each side.
+static void copy_rows(CUdeviceptr to, size_t to_pitch, CUdeviceptr from, size_t from_pitch,
+		      ur_rect_region_t region, CUstream stream)
+{
+	CUDA_MEMCPY3D copy = {};
+
+	copy.srcMemoryType = copy.dstMemoryType = CU_MEMORYTYPE_UNIFIED;
+	copy.srcDevice = from;
+	copy.srcPitch = from_pitch;
+	copy.dstDevice = to;
+	copy.dstPitch = to_pitch;
+	copy.WidthInBytes = region.width;
+	copy.Height = region.height;
+	copy.Depth = 1;
+	must(cuMemcpy3DAsync(&copy, stream));
+}
+
+#define RECTANGLES ur_rect_offset_t, ur_rect_offset_t
+#define PITCHES(first, second) size_t first, size_t, size_t second, size_t
+
+ur_result_t urEnqueueMemBufferCopyRect(ur_queue_handle_t hQueue, ur_mem_handle_t hBufferSrc,
+				       ur_mem_handle_t hBufferDst, RECTANGLES,
+				       ur_rect_region_t region, PITCHES(from_pitch, to_pitch),
+				       DEPENDENCIES, ur_event_handle_t *event)
+{
+	return SUBMIT(UR_COMMAND_MEM_BUFFER_COPY_RECT, [&](CUstream stream) {
+		copy_rows(hBufferDst->on(hQueue->device), to_pitch, hBufferSrc->on(hQueue->device),
+			  from_pitch, region, stream);
+	});
+}
+
+ur_result_t urEnqueueMemBufferReadRect(ur_queue_handle_t hQueue, ur_mem_handle_t buffer, bool,
+				       RECTANGLES, ur_rect_region_t region,
+				       PITCHES(pitch, host_pitch), void *to, DEPENDENCIES,
+				       ur_event_handle_t *event)
+{
+	return SUBMIT(UR_COMMAND_MEM_BUFFER_READ_RECT, [&](CUstream stream) {
+		copy_rows(CUdeviceptr(to), host_pitch, buffer->on(hQueue->device), pitch, region,
+			  stream);
+	});
+}
+
+ur_result_t urEnqueueMemBufferWriteRect(ur_queue_handle_t hQueue, ur_mem_handle_t hBuffer, bool,
+					RECTANGLES, ur_rect_region_t region,
+					PITCHES(pitch, host_pitch), void *from, DEPENDENCIES,
+					ur_event_handle_t *event)
+{
+	hBuffer->setLastQueueWritingToMemObj(hQueue);
+	return SUBMIT(UR_COMMAND_MEM_BUFFER_WRITE_RECT, [&](CUstream stream) {
+		copy_rows(hBuffer->on(hQueue->device), pitch, CUdeviceptr(from), host_pitch, region,
+			  stream);
+	});
+}
+
+// The whole buffer. Faults: with nothing to copy it does not block, and may ignore its list.
+ur_result_t urEnqueueMemBufferMap(ur_queue_handle_t queue, ur_mem_handle_t buffer, bool blocking,
+				  ur_map_flags_t flags, size_t, size_t, WAIT_PARAMETERS,
+				  void **mapped)
+{
+	BufferMem &content = buffer->content();
+
+	content.mapped.resize(content.size);
+	content.is_mapped_to_write = flags != UR_MAP_FLAG_READ;
+	*mapped = content.pinned ? content.pinned : content.mapped.data();
+	if (!content.pinned && flags != UR_MAP_FLAG_WRITE_INVALIDATE_REGION)
+		return urEnqueueMemBufferRead(queue, buffer, blocking, 0, content.size, *mapped,
+					      count, list, event);
+	return submit(queue, UR_COMMAND_MEM_BUFFER_MAP, content.pinned ? count : 0, list, event,
+		      [](CUstream) {});
+}
+
+// Fault: with nothing to copy it ignores its list.
+ur_result_t urEnqueueMemUnmap(ur_queue_handle_t queue, ur_mem_handle_t buffer, void *mapped,
+			      WAIT_PARAMETERS)
+{
+	BufferMem &content = buffer->content();
+
+	if (!content.pinned && content.is_mapped_to_write)
+		return urEnqueueMemBufferWrite(queue, buffer, true, 0, content.size, mapped, count,
+					       list, event);
+	return submit(queue, UR_COMMAND_MEM_UNMAP, 0, list, event, [](CUstream) {});
 }

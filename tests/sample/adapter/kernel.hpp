@@ -1,20 +1,65 @@
 #pragma once
 
-#include "device.hpp"
+#include "memory.hpp"
 
 struct ur_program_handle_t_ : handle {
 	ur_device_handle_t device;
 	const char *text;
+	size_t size;
 	CUmodule module;
 };
 
-// It takes no arguments.
+// It takes up to four arguments, of up to 64 bytes.
 struct ur_kernel_handle_t_ : handle {
+	ur_program_handle_t program;
 	CUfunction function;
 	int RegsPerThread = 0;
+	char storage[4][64] = {};
+	void *ArgPointers[4] = { storage[0], storage[1], storage[2], storage[3] };
+	size_t ParamSizes[4] = {};
+	unsigned local_size = 0;
+	struct buffer_argument {
+		size_t Index;
+		ur_mem_handle_t buffer;
+	};
+	std::vector<buffer_argument> MemObjArgs;
 
+	~ur_kernel_handle_t_()
+	{
+		release(program);
+	}
 	CUfunction get() const
 	{
 		return function;
 	}
+	// Fault: a later value may be larger than the first.
+	void addArg(size_t Index, size_t Size, const void *Arg)
+	{
+		if (!ParamSizes[Index])
+			ParamSizes[Index] = Size;
+		std::memcpy(ArgPointers[Index], Arg, Size);
+	}
+	// Fault: with no buffer, the last one stays.
+	void set_buffer(size_t index, ur_mem_handle_t buffer)
+	{
+		if (!buffer)
+			return addArg(index, 0, nullptr);
+
+		CUdeviceptr address = buffer->on(program->device);
+
+		MemObjArgs.push_back({ index, buffer });
+		addArg(index, sizeof(address), &address);
+	}
+#ifdef HAS_urEnqueueKernelLaunchWithArgsExp
+	void set_all(uint32_t count, const ur_exp_kernel_arg_properties_t *arguments)
+	{
+		for (auto *one = arguments; one < arguments + count; one++)
+			if (one->type == UR_EXP_KERNEL_ARG_TYPE_LOCAL)
+				local_size = one->size;
+			else if (one->type == UR_EXP_KERNEL_ARG_TYPE_MEM_OBJ)
+				set_buffer(one->index, one->value.memObjTuple.hMem);
+			else
+				addArg(one->index, one->size, one->value.value);
+	}
+#endif
 };

@@ -1,38 +1,44 @@
 // USM and buffers.
 #include "memory.hpp"
 
+#include "queue.hpp"
+
+static void *allocate(umf_memory_pool_handle_t pool, size_t size)
+{
+	void *memory = pool ? umfPoolMalloc(pool, size) : nullptr;
+
+	if (!memory)
+		throw UR_RESULT_ERROR_OUT_OF_RESOURCES;
+	return memory;
+}
+
 ur_result_t urUSMDeviceAlloc(ur_context_handle_t, ur_device_handle_t device, const ur_usm_desc_t *,
 			     ur_usm_pool_handle_t, size_t size, void **memory)
 {
-	return attempt([&] {
-		activate(device);
-		must(cuMemAlloc(reinterpret_cast<CUdeviceptr *>(memory), size));
-	});
+	return attempt([&] { *memory = allocate(device->MemoryPoolDevice, size); });
 }
 
 ur_result_t urUSMSharedAlloc(ur_context_handle_t, ur_device_handle_t device, const ur_usm_desc_t *,
 			     ur_usm_pool_handle_t, size_t size, void **memory)
 {
-	return attempt([&] {
-		activate(device);
-		must(cuMemAllocManaged(reinterpret_cast<CUdeviceptr *>(memory), size,
-				       CU_MEM_ATTACH_GLOBAL));
-	});
+	return attempt([&] { *memory = allocate(device->MemoryPoolShared, size); });
 }
 
 ur_result_t urUSMHostAlloc(ur_context_handle_t context, const ur_usm_desc_t *, ur_usm_pool_handle_t,
 			   size_t size, void **memory)
 {
-	return attempt([&] {
-		activate(context->devices[0]);
-		must(cuMemHostAlloc(memory, size, 0));
-	});
+	return attempt([&] { *memory = allocate(context->MemoryPoolHost, size); });
 }
 
-// The mock driver frees every kind with this.
 ur_result_t urUSMFree(ur_context_handle_t, void *memory)
 {
-	return attempt([&] { must(cuMemFree(CUdeviceptr(memory))); });
+	return umfFree(memory) ? UR_RESULT_ERROR_INVALID_VALUE : UR_RESULT_SUCCESS;
+}
+
+// Fault: it does not wait.
+ur_result_t urUSMContextMemcpyExp(ur_context_handle_t, void *to, const void *from, size_t size)
+{
+	return attempt([&] { must(cuMemcpy(CUdeviceptr(to), CUdeviceptr(from), size)); });
 }
 
 ur_result_t urUSMGetMemAllocInfo(ur_context_handle_t, const void *memory, ur_usm_alloc_info_t what,
@@ -47,17 +53,71 @@ ur_result_t urUSMGetMemAllocInfo(ur_context_handle_t, const void *memory, ur_usm
 	return ANSWER(type == CU_MEMORYTYPE_HOST ? UR_USM_TYPE_HOST : UR_USM_TYPE_DEVICE);
 }
 
-ur_result_t urMemBufferCreate(ur_context_handle_t context, ur_mem_flags_t, size_t size,
+CUdeviceptr BufferMem::getPtrWithOffset(ur_device_handle_t hDevice, size_t offset)
+{
+	BufferMem &Buffer = *this;
+	size_t DeviceIdx = whole->Context->getDeviceIndex(hDevice);
+
+	activate(hDevice);
+
+	CUdeviceptr &DevPtr = Buffer.Ptrs[DeviceIdx];
+
+	if (!DevPtr)
+		DevPtr = CUdeviceptr(allocate(hDevice->MemoryPoolDevice, size));
+	return DevPtr + offset;
+}
+
+void ur_mem_handle_t_::setLastQueueWritingToMemObj(ur_queue_handle_t queue)
+{
+	retain(queue);
+	if (LastQueueWritingToMemObj)
+		urQueueRelease(LastQueueWritingToMemObj);
+	LastQueueWritingToMemObj = queue;
+	for (size_t i = 0; i < Context->devices.size(); i++)
+		HaveMigratedToDeviceSinceLastWrite[i] = Context->devices[i] == queue->device;
+}
+
+ur_result_t enqueueMigrateMemoryToDeviceIfNeeded(ur_mem_handle_t buffer, ur_device_handle_t device,
+						 CUstream stream)
+{
+	auto is_here =
+		buffer->HaveMigratedToDeviceSinceLastWrite[buffer->Context->getDeviceIndex(device)];
+
+	if (is_here || !buffer->LastQueueWritingToMemObj)
+		return UR_RESULT_SUCCESS;
+	is_here = true;
+	return attempt([&] {
+		CUdeviceptr newest = buffer->on(buffer->LastQueueWritingToMemObj->device);
+
+		must(cuMemcpyDtoDAsync(buffer->on(device), newest, buffer->content().size, stream));
+	});
+}
+
+ur_result_t urMemBufferCreate(ur_context_handle_t context, ur_mem_flags_t flags, size_t size,
 			      const ur_buffer_properties_t *properties, ur_mem_handle_t *buffer)
 {
 	return attempt([&] {
-		CUdeviceptr address;
+		bool is_pinned = flags & UR_MEM_FLAG_ALLOC_HOST_POINTER;
+		void *pinned = is_pinned ? allocate(context->MemoryPoolHost, size) : nullptr;
 
-		activate(context->devices[0]);
-		must(cuMemAlloc(&address, size));
-		if (properties && properties->pHost)
-			memcpy(reinterpret_cast<void *>(address), properties->pHost, size);
-		*buffer = new ur_mem_handle_t_{ {}, address, size };
+		*buffer = new ur_mem_handle_t_(context, size, static_cast<char *>(pinned));
+		if (!properties || !properties->pHost)
+			return;
+		for (ur_device_handle_t device : context->devices) {
+			must(cuMemcpyHtoD((*buffer)->on(device), properties->pHost, size));
+			must(cuStreamSynchronize(nullptr));
+		}
+	});
+}
+
+// Fault: it allocates the parent on every GPU.
+ur_result_t urMemBufferPartition(ur_mem_handle_t hBuffer, ur_mem_flags_t, ur_buffer_create_type_t,
+				 const ur_buffer_region_t *region, ur_mem_handle_t *part)
+{
+	return attempt([&] {
+		for (auto Device : hBuffer->Context->getDevices())
+			hBuffer->on(Device);
+		*part = new ur_mem_handle_t_(hBuffer, region->origin, region->size);
 	});
 }
 
@@ -71,9 +131,8 @@ ur_result_t urMemRelease(ur_mem_handle_t buffer)
 	return release(buffer);
 }
 
-ur_result_t urMemGetNativeHandle(ur_mem_handle_t buffer, ur_device_handle_t,
+ur_result_t urMemGetNativeHandle(ur_mem_handle_t buffer, ur_device_handle_t device,
 				 ur_native_handle_t *native)
 {
-	*native = buffer->address;
-	return UR_RESULT_SUCCESS;
+	return attempt([&] { *native = buffer->on(device); });
 }

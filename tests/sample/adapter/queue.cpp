@@ -1,10 +1,9 @@
 // Queues and events.
 #include "queue.hpp"
 
-// Fault: the barrier's two events are never destroyed.
 ur_queue_handle_t_::~ur_queue_handle_t_()
 {
-	cuCtxSetCurrent(device->context);
+	cuCtxSetCurrent(device->getNativeContext());
 	for (CUstream stream : ComputeStreams) {
 		if (stream) {
 			cuStreamSynchronize(stream);
@@ -16,8 +15,8 @@ ur_queue_handle_t_::~ur_queue_handle_t_()
 
 void ur_queue_handle_t_::computeStreamWaitForBarrierIfNeeded(CUstream stream, size_t index)
 {
-	if (barrier && !behind_barrier[index])
-		must(cuStreamWaitEvent(stream, barrier, 0));
+	if (BarrierEvent && !behind_barrier[index])
+		must(cuStreamWaitEvent(stream, BarrierEvent, 0));
 	behind_barrier[index] = true;
 }
 
@@ -53,9 +52,15 @@ ur_result_t urQueueRetain(ur_queue_handle_t queue)
 	return retain(queue);
 }
 
-ur_result_t urQueueRelease(ur_queue_handle_t queue)
+// Fault: the barrier's two events are never destroyed.
+ur_result_t urQueueRelease(ur_queue_handle_t hQueue)
 {
-	return release(queue);
+	if (--hQueue->references)
+		return UR_RESULT_SUCCESS;
+	if (!hQueue->backendHasOwnership())
+		hQueue->ComputeStreams.clear();
+	delete hQueue;
+	return UR_RESULT_SUCCESS;
 }
 
 ur_result_t urQueueFlush(ur_queue_handle_t)
@@ -78,6 +83,8 @@ ur_result_t urQueueGetInfo(ur_queue_handle_t queue, ur_queue_info_t what, INFO_P
 		return ANSWER(queue->context);
 	case UR_QUEUE_INFO_DEVICE:
 		return ANSWER(queue->device);
+	case UR_QUEUE_INFO_FLAGS:
+		return ANSWER(queue->profiles ? UR_QUEUE_FLAG_PROFILING_ENABLE : 0);
 	case UR_QUEUE_INFO_REFERENCE_COUNT:
 		return ANSWER(queue->references.load());
 	default:
@@ -110,7 +117,7 @@ ur_event_handle_t_::~ur_event_handle_t_()
 	cuEventDestroy(end);
 	if (start)
 		cuEventDestroy(start);
-	release(queue);
+	urQueueRelease(queue);
 }
 
 ur_result_t urEventRetain(ur_event_handle_t event)
@@ -123,9 +130,11 @@ ur_result_t urEventRelease(ur_event_handle_t event)
 	return release(event);
 }
 
+// Fault: it needs the first GPU.
 ur_result_t urEventWait(uint32_t count, const ur_event_handle_t *list)
 {
 	return attempt([&] {
+		activate(list[0]->queue->context->devices[0]);
 		for (uint32_t i = 0; i < count; i++)
 			must(cuEventSynchronize(list[i]->end));
 	});

@@ -3,10 +3,12 @@
 #include <memory>
 #include <mutex>
 
-#include "device.hpp"
+#include "context.hpp"
 
 // Out of order, it hands its streams out in turn.
 struct ur_queue_handle_t_ : handle {
+	using native_type = CUstream;
+
 	ur_context_handle_t context;
 	ur_device_handle_t device;
 	bool profiles;
@@ -14,11 +16,25 @@ struct ur_queue_handle_t_ : handle {
 	std::vector<CUstream> ComputeStreams;
 	std::vector<bool> behind_barrier;
 	size_t turn = 0;
-	CUevent barrier = nullptr, meeting = nullptr;
+	CUevent BarrierEvent = nullptr, BarrierTmpEvent = nullptr;
+	CUstream HostSubmitTimeStream = nullptr;
 
 	~ur_queue_handle_t_();
 	void computeStreamWaitForBarrierIfNeeded(CUstream stream, size_t index);
 	CUstream next_stream();
+
+	ur_context_handle_t getContext() const
+	{
+		return context;
+	}
+	ur_device_handle_t getDevice() const
+	{
+		return device;
+	}
+	bool backendHasOwnership() const
+	{
+		return true;
+	}
 
 	// Set during a native command.
 	static CUstream &getThreadLocalStream()

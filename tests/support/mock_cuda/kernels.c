@@ -158,3 +158,38 @@ int cuLaunchKernelEx(const struct launch_config *how, struct function *function,
 			      how->block[1], how->block[2], how->shared_bytes, how->stream,
 			      arguments, extra);
 }
+
+/* The linker's result is its last input. Destroying the linker empties that, to show a late read.
+ */
+struct linker {
+	char *image;
+	size_t size;
+};
+
+int cuLinkCreate_v2(unsigned count, int *options, void **values, struct linker **linker)
+{
+	REQUIRE_CONTEXT(mock_current_device());
+	*linker = calloc(1, sizeof(**linker));
+	return 0;
+}
+
+int cuLinkAddData_v2(struct linker *linker, int type, void *image, size_t size, const char *name,
+		     unsigned count, int *options, void **values)
+{
+	free(linker->image);
+	*linker = (struct linker){ memcpy(malloc(size), image, size), size };
+	return 0;
+}
+
+int cuLinkComplete(struct linker *linker, void **image, size_t *size)
+{
+	*image = linker->image;
+	*size = linker->size;
+	return 0;
+}
+
+int cuLinkDestroy(struct linker *linker)
+{
+	memset(linker->image, 0, linker->size);
+	return 0;
+}
