@@ -16,6 +16,7 @@
 #include <utility>
 
 #include "adapter/mends/mend.hpp"
+#include "adapter/mends/submit_time.hpp"
 
 namespace urpack::event_times
 {
@@ -112,6 +113,25 @@ inline driver::result measure_from(anchor from, driver::event event, nanoseconds
 	return result;
 }
 
+// Two anchors that are far apart disagree by up to the float's step. That is spread over the time
+// between them, so that no short command meets all of it and ends before it starts.
+inline driver::result interpolate(const timeline &line, anchor from, nanoseconds &time)
+{
+	auto after = line.anchors.upper_bound(time);
+
+	if (after == line.anchors.begin() || after == line.anchors.end())
+		return driver::success;
+
+	anchor before = *std::prev(after);
+	nanoseconds reached = 0;
+	driver::result result = measure_from(before, after->second, reached);
+
+	if (result == driver::success)
+		time += std::llround(double(time - from.first) * (after->first - reached) /
+				     (reached - before.first));
+	return result;
+}
+
 // An event that has no anchor near it becomes one. Its own time may be off by the float's step, but
 // the events around it are then off by the same, and their differences are exact.
 inline driver::result measure(driver::event base, driver::event event, nanoseconds &time)
@@ -128,6 +148,8 @@ inline driver::result measure(driver::event base, driver::event event, nanosecon
 		line.last_used = nearest(line, time);
 		result = measure_from(line.last_used, event, time);
 	}
+	if (result == driver::success)
+		result = interpolate(line, line.last_used, time);
 	if (result != driver::success || std::abs(time - line.last_used.first) <= near)
 		return result;
 	if (line.anchors.size() >= most_anchors)
@@ -162,17 +184,6 @@ inline bool keep(driver::event event)
 		return false;
 	found->second = true;
 	return true;
-}
-
-// The adapter's last release destroys the devices, and their events with them.
-inline void forget_all()
-{
-	std::lock_guard<std::mutex> hold(shared().lock);
-
-	while (!shared().anchored.empty())
-		give_up(shared().anchored.begin()->first);
-	shared().timelines.clear();
-	shared().readings.clear();
 }
 
 // Not the steady clock, whose rate NTP adjusts.
@@ -218,6 +229,7 @@ inline uint64_t finish_reading(ur_device_handle_t device)
 
 inline void install()
 {
+	estimate_device_time = estimate;
 	WRAP_DRIVER(EventElapsedTime,
 		    [](auto, auto... arguments) { return elapsed_time(arguments...); });
 	WRAP_DRIVER(EventDestroy, [](auto original, driver::event event) {
@@ -242,10 +254,6 @@ inline void install()
 			     *on_device = finish_reading(device);
 		     return UR_RESULT_SUCCESS;
 	     });
-	WRAP_ADAPTER_RELEASE([](auto original, ur_adapter_handle_t adapter) {
-		forget_all();
-		return original(adapter);
-	});
 }
 
 } // namespace urpack::event_times

@@ -15,7 +15,7 @@
 #include <type_traits>
 
 #include "adapter/mends/driver.hpp"
-#include "urpack-api.hpp" // generated: ur_api.h, ur_ddi.h, the answers of UR_HAS, URPACK_TABLE_*
+#include "urpack-api.hpp" // generated: ur_api.h, ur_ddi.h, and the answers of UR_HAS
 
 // For #if: whether the source's ur_api.h has this function, type or constant.
 #define UR_HAS(name) UR_HAS_##name
@@ -23,13 +23,6 @@
 // Takes a slot of the tables. `original` is null where the source left the slot empty. The function
 // may throw a ur_result_t, which is then returned.
 #define WRAP(slot, ...) urpack::wrap<__COUNTER__>(urpack::mended.slot, __VA_ARGS__)
-
-// urAdapterRelease moved to another table in oneAPI 2025.3.
-#ifdef URPACK_TABLE_Global
-#define WRAP_ADAPTER_RELEASE(...) WRAP(Global.pfnAdapterRelease, __VA_ARGS__)
-#else
-#define WRAP_ADAPTER_RELEASE(...) WRAP(Adapter.pfnRelease, __VA_ARGS__)
-#endif
 
 // Takes the source's calls of a driver function, which the mend must list in its `calls`. The calls
 // that mends make go straight to the driver.
