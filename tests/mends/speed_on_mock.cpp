@@ -1,0 +1,98 @@
+// tests/gpu/speed_checks.cpp, with what the mock driver lacks for it.
+#include "../gpu/speed_checks.cpp"
+
+#include "mock.h"
+
+// As the real driver does, this refuses PTX when told to.
+CUresult cuModuleLoadData(CUmodule *module, const void *image)
+{
+	if (getenv("CUDA_DISABLE_PTX_JIT"))
+		return CUDA_ERROR_JIT_COMPILATION_DISABLED;
+	return DRIVER(cuModuleLoadData, module, image);
+}
+
+struct fill_job {
+	mock_launch launch;
+	size_t to, pitch, width, height, period;
+	unsigned char bytes[1044];
+};
+
+// What the threads of the fill kernel do: each works its 16 bytes out once a row.
+static void run_fill(void *data)
+{
+	std::unique_ptr<fill_job> job(static_cast<fill_job *>(data));
+	size_t stride = size_t(16) * job->launch.grid[0] * job->launch.block[0];
+
+	for (size_t row = 0; row < job->height; row++) {
+		size_t start = job->to + row * job->pitch, end = start + job->width;
+
+		for (size_t offset = 0; offset < stride && start / 16 * 16 + offset < end;
+		     offset += 16) {
+			size_t phase = (16 * job->period + offset - start % 16) % job->period;
+
+			for (size_t at = start / 16 * 16 + offset; at < end; at += stride) {
+				size_t from = at < start ? start : at;
+
+				memcpy((void *)from, job->bytes + phase + (from - at),
+				       (at + 16 < end ? at + 16 : end) - from);
+			}
+		}
+	}
+}
+
+extern "C" void mock_kernel_urpack_fill(const mock_launch *launch)
+{
+	auto number = [&](int index) { return *static_cast<size_t *>(launch->arguments[index]); };
+	auto *job = new fill_job{ *launch,   number(0), number(1),
+				  number(2), number(3), *(unsigned *)launch->arguments[4] };
+
+	memcpy(job->bytes, launch->arguments[5], sizeof(job->bytes));
+	if (launch->stream)
+		cuLaunchHostFunc(CUstream(launch->stream), run_fill, job);
+	else
+		run_fill(job);
+}
+
+// Two hours of commands, whose times are read only afterwards: the last first, then all in order.
+static bool check_long_run()
+{
+	ur_queue_properties_t profiling = { UR_STRUCTURE_TYPE_QUEUE_PROPERTIES, nullptr,
+					    UR_QUEUE_FLAG_PROFILING_ENABLE };
+	auto end_of = [](ur_event_handle_t event) {
+		uint64_t time;
+
+		TRY(urEventGetProfilingInfo(event, UR_PROFILING_INFO_COMMAND_END, sizeof(time),
+					    &time, nullptr));
+		return time;
+	};
+	gpu on;
+	char *memory = on.allocate(1);
+	std::vector<ur_event_handle_t> events(24000);
+	std::vector<ur_native_handle_t> native(events.size());
+	double worst = 0;
+
+	TRY(urQueueCreate(on.context, on.device, &profiling, &on.queue));
+	for (size_t i = 0; i < events.size(); i++) {
+		on.set(memory, 0, 1, &events[i]);
+		TRY(urQueueFinish(on.queue));
+		TRY(urEventGetNativeHandle(events[i], &native[i]));
+		mock_age(0.3);
+	}
+	end_of(events.back());
+	for (size_t i = 1, before = end_of(events[0]); i < events.size(); i++) {
+		float milliseconds;
+		size_t now = end_of(events[i]);
+
+		TRY(cuEventElapsedTime(&milliseconds, CUevent(native[i - 1]), CUevent(native[i])));
+		worst = std::max(worst, std::abs(double(now - before) - milliseconds * 1e6));
+		before = now;
+	}
+	for (ur_event_handle_t event : events)
+		TRY(urEventRelease(event));
+
+	bool right = report("no step is off by 300 ns", worst < 300);
+
+	return right & report("few events are kept", mock_count(MOCK_EVENTS) < 1100);
+}
+
+static const bool added = checks.emplace("long-run", check_long_run).second;
