@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import URPACK, need, run, urpack, urpack_json
+from support import URPACK, libraries, need, run, urpack, urpack_json
 from support.sample import build_arguments
 from support.upstream import Server, path_with_only, pinned_manifest
 
@@ -137,3 +137,19 @@ def test_a_host_without_oneapi_is_told_what_pack_can_do(kit):
 def test_a_cache_path_that_cmake_would_misread_is_refused(kit, name):
     assert "--cache" in urpack(*build_arguments(kit)[:-1], name, status=1).stderr
     assert list(Path().iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "release, found, least", [("2025.3", (5, 2), "5.3"), ("2026.2", (5, 7), "6.0")]
+)
+def test_an_old_hip_is_refused_with_the_least_version(release, found, least, tmp_path):
+    libraries.library("rocm/lib/libamdhip64.so")
+    Path("rocm/include/hip").mkdir(parents=True)
+    Path("rocm/include/hip/hip_runtime.h").touch()
+    Path("rocm/include/hip/hip_version.h").write_text(
+        "#define HIP_VERSION_MAJOR {}\n#define HIP_VERSION_MINOR {}\n".format(*found)
+    )
+    build = ["build", "--backend", "hip", "--oneapi", release, "--offline", "--cache", "cache"]
+    said = urpack(*build, env={"ROCM_PATH": tmp_path / "rocm"}, status=1).stderr
+    assert f"HIP {least} or newer" in said and "has {}.{}".format(*found) in said
+    assert not Path("cache").exists()

@@ -1,7 +1,6 @@
 /* The CUDA adapter is built against a named toolkit, this machine's, or the manifest's pin. */
 #include "lib/backend/builder.h"
 
-#include "lib/backend/cuda/mends.h"
 #include "lib/backend/cuda/toolkit_search.h"
 #include "lib/base/directory.h"
 #include "lib/base/log.h"
