@@ -49,6 +49,16 @@ static void get_and_release_adapters(const char *path)
 	printf("released %u\n", count);
 }
 
+/* Prints how many platforms it has. They come as a std::vector of shared pointers. */
+static void use_another_libsycl(const char *path)
+{
+	void *sycl = dlopen(path, RTLD_LAZY), **vector[3];
+
+	check(sycl != NULL, path);
+	((void (*)(void *))dlsym(sycl, "_ZN4sycl3_V18platform13get_platformsEv"))(vector);
+	printf("first %td\n", (vector[1] - vector[0]) / 2);
+}
+
 static void refuse_memfd_create(void)
 {
 	struct sock_filter rules[] = {
@@ -66,10 +76,12 @@ static void refuse_memfd_create(void)
 __attribute__((constructor)) static void intrude(void)
 {
 	const char *loader = getenv("RELEASE_ADAPTERS_OF"), *replaced = getenv("REPLACE");
-	const char *replacement = getenv("REPLACE_WITH");
+	const char *replacement = getenv("REPLACE_WITH"), *other_sycl = getenv("USE_FIRST");
 
 	if (loader)
 		get_and_release_adapters(loader);
+	if (other_sycl)
+		use_another_libsycl(other_sycl);
 	if (getenv("REFUSE_MEMFD"))
 		refuse_memfd_create();
 	if (replaced) {

@@ -45,6 +45,12 @@ def stray(bench, release, name=SONAME):
     return share(bench.adapter(release).library, Path(f"stray-{release}", name).absolute()).parent
 
 
+def newest_umf():
+    """A directory with the UMF that the adapters of all these releases can load."""
+    library = oneapi_prefix("2026.2") / "lib/libumf.so.1"
+    return share(library, Path("umf", library.name).absolute()).parent
+
+
 def program_in(directory, name):
     directory.mkdir(exist_ok=True)
     (directory / name).touch(0o755)
@@ -73,9 +79,8 @@ def test_an_adapter_that_was_released_can_be_got_again(bench, release, gpus):
 )
 def test_a_stray_adapter_hands_over_to_the_one_beside_the_loader(bench, release, other, variables):
     node, first = Node(bench, release), stray(bench, other)
-    umf = share(oneapi_prefix("2026.2") / "lib/libumf.so.1", Path("umf/libumf.so.1").absolute())
     variables = {**variables, "UR_ADAPTERS_SEARCH_PATH": first, "UR_LOG_LOADER": "level:info"}
-    listed, said = node.list_devices(umf.parent, **variables)
+    listed, said = node.list_devices(newest_umf(), **variables)
     assert listed == (["cuda 1"] if "ONEAPI_DEVICE_SELECTOR" in variables else BOTH)
     assert any(f"from {first}/{SONAME}" in line for line in said)
     assert not any("oneapi-ur" in line for line in said)
@@ -99,6 +104,15 @@ def test_an_adapter_that_the_user_forces_does_not_hand_over(bench):
     forced = stray(bench, "2025.3") / SONAME
     listed, (line,) = Node(bench, "2026.1").list_devices(UR_ADAPTERS_FORCE_LOAD=forced)
     assert listed == [] and "the adapter is for oneAPI 2025.3" in line
+
+
+@pytest.mark.parametrize("first, second", [("2026.2", "2025.3"), ("2026.1", "2026.2")])
+def test_two_releases_in_one_process_each_get_their_own_adapter(bench, first, second):
+    """A loader that asks by name is given the adapter that the other loader has opened."""
+    nodes = {release: Node(bench, release) for release in (first, second)}
+    variables = {"LD_PRELOAD": intruder(bench), "USE_FIRST": libsycl_in(nodes[first].libdir)}
+    listed, said = nodes[second].list_devices(newest_umf(), nodes[min(nodes)].libdir, **variables)
+    assert (listed, said) == (["cuda 1", "first 2", "opencl 1"], [])
 
 
 def test_every_adapter_exports_the_tables_of_every_release(bench):
@@ -161,9 +175,8 @@ def test_the_loader_in_memory_is_judged_and_not_its_file(bench, release, name, o
 
 def test_a_new_file_does_not_vouch_for_the_old_loader_in_memory(bench):
     node = Node(bench, "2025.3", adapter="2026.1")
-    umf = share(oneapi_prefix("2026.1") / "lib/libumf.so.1", Path("umf/libumf.so.1").absolute())
     listed, (line,) = node.list_devices(
-        umf.parent,
+        newest_umf(),
         LD_PRELOAD=intruder(bench),
         REPLACE=node.libdir / "libur_loader.so.0",
         REPLACE_WITH=share(oneapi_prefix("2026.1") / "lib/libur_loader.so.0", Path("new")),

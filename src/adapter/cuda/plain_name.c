@@ -15,8 +15,7 @@
 #define DRIVER_NAME "libcuda.so.1"
 
 enum {
-	MEMFD_CLOSE_ON_EXEC = 1,
-	UMF_1_1 = 1 << 16 | 1 /* the first that opens the driver by its full name */
+	MEMFD_CLOSE_ON_EXEC = 1
 };
 
 /*
@@ -89,9 +88,8 @@ static bool report_no_alias(char *cause, size_t room, const char *step, const ch
 
 bool cuda_alias_driver(char *cause, size_t room)
 {
-	int (*umf_version)(void) = guard_symbol("umfGetCurrentVersion");
-
-	if (umf_version && umf_version() >= UMF_1_1)
+	/* This function came with UMF 1.1, whose umfGetCurrentVersion() still says 1.0. */
+	if (guard_symbol("umfCUDAMemoryProviderParamsSetName"))
 		return true;
 	/* Found only where the name leads to a file that is loaded already. */
 	if (dlopen(PLAIN_NAME, RTLD_LAZY | RTLD_NOLOAD))
@@ -110,11 +108,4 @@ bool cuda_alias_driver(char *cause, size_t room)
 		return true;
 	close(fd);
 	return report_no_alias(cause, room, "", trouble);
-}
-
-void cuda_answer_to_plain_name(void)
-{
-	char cause[256];
-
-	cuda_alias_driver(cause, sizeof(cause));
 }

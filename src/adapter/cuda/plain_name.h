@@ -10,5 +10,3 @@
  * and cannot be done.
  */
 bool cuda_alias_driver(char *cause, size_t room);
-
-void cuda_answer_to_plain_name(void);

@@ -119,8 +119,8 @@ static struct span bytes_at(const struct image *image, Elf64_Addr address)
 	return (struct span){ "", 0 };
 }
 
-/* What an entry of the dynamic section points at; empty when there is no such entry. */
-static struct span dynamic_table(const struct image *image, Elf64_Sxword tag)
+/* 0 when the dynamic section has no such entry. */
+static Elf64_Xword dynamic_value(const struct image *image, Elf64_Sxword tag)
 {
 	struct span entries = { "", 0 };
 	Elf64_Phdr segment;
@@ -131,8 +131,15 @@ static struct span dynamic_table(const struct image *image, Elf64_Sxword tag)
 			entries = contents_of(image, &segment);
 	for (size_t i = 0; read_element(entries, i, &entry, sizeof(entry)) && entry.d_tag; i++)
 		if (entry.d_tag == tag)
-			return bytes_at(image, entry.d_un.d_ptr);
-	return (struct span){ "", 0 };
+			return entry.d_un.d_val;
+	return 0;
+}
+
+static struct span dynamic_table(const struct image *image, Elf64_Sxword tag)
+{
+	Elf64_Addr address = dynamic_value(image, tag);
+
+	return address ? bytes_at(image, address) : (struct span){ "", 0 };
 }
 
 /*
@@ -205,10 +212,14 @@ static bool has_slot(const char *function)
 static void read_exports(const struct image *image, struct guard_loader *loader)
 {
 	struct span symbols = dynamic_table(image, DT_SYMTAB);
-	struct span strings = dynamic_table(image, DT_STRTAB);
+	struct span strings =
+		part_of(dynamic_table(image, DT_STRTAB), 0, dynamic_value(image, DT_STRSZ));
 	size_t count = count_symbols(image);
 	Elf64_Sym symbol;
 
+	/* This spares each program's start a walk over the thousands of symbols of libsycl. */
+	if (!after(strings, TABLE_FUNCTION_END).size)
+		return;
 	for (size_t i = 0; i < count && read_element(symbols, i, &symbol, sizeof(symbol)); i++) {
 		const char *name = string_in(strings, symbol.st_name);
 
