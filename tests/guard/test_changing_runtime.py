@@ -46,7 +46,7 @@ def test_another_release_is_loaded_while_our_prefix_stays_on_the_path(bench, tmp
 def test_the_runtime_is_replaced_under_the_installers_adapter(bench, tmp_path):
     libdir = real_runtime(tmp_path / "environment", "2025.3")
     run("sh", installer(bench), "--oneapi-root", libdir.parent)
-    for path in list(libdir.iterdir()):
+    for path in list(libdir.glob("lib*")):
         if "cuda" not in path.name and not path.name.startswith("libumf.so.1"):
             path.unlink()
     shutil.copytree(real_runtime(tmp_path, "2025.2"), libdir, symlinks=True, dirs_exist_ok=True)
