@@ -161,7 +161,8 @@ static bool check_quiet_queries()
 	std::string printed =
 		errors_printed_by([&] { gpu.get_info<sycl::info::device::aspects>(); });
 
-	std::fputs(printed.c_str(), stdout);
+	if (!printed.empty())
+		std::puts(printed.c_str());
 	return printed.empty();
 }
 
