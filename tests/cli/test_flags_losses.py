@@ -120,6 +120,7 @@ def test_cmath_without_relocatable_device_code(build, tmp_path):
     assert has_kernel()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wrapper", ["mpicxx.mpich", "mpicxx.openmpi"])
 def test_mpi_wrappers(build, tmp_path, wrapper):
     need(wrapper)

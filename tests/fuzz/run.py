@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from support import TOP, libraries, run, urpack, urpack_json, write_json
+from support.icpx_programs import seed_program  # noqa: F401
 
 
 def seed_manifest(corpus):
