@@ -185,7 +185,7 @@ def test_the_node_programs_package_is_published_once_and_never_clashes(builds):
         return [name for name in names if not name.startswith(NAME)]
 
     (first,) = of_node(week(builds[0], formats="deb", node=True))
-    assert first.startswith("oneapi-ur_0.1.0+1.")
+    assert first.startswith("oneapi-ur_0.2.0+1.")
     assert of_node(week(builds[1], formats="deb", node=True, env={"SOURCE_DATE_EPOCH": 9})) == []
     (second,) = of_node(week(builds[1], "--compression", "xz", formats="deb", node=True))
     run("dpkg", "--compare-versions", first.split("_")[1], "lt", second.split("_")[1])

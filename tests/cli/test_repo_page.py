@@ -225,14 +225,14 @@ def test_a_backend_that_the_site_lacks_and_opencl_get_the_truth(browser, site):
     assert browser.shown("#install pre, #way-out") == []
 
     pack("dist", formats="deb", backend="opencl")
-    run("tar", "-czf", "dist/urpack-0.1.0.tar.gz", "-C", TOP, "Makefile")
+    run("tar", "-czf", "dist/urpack-0.2.0.tar.gz", "-C", TOP, "Makefile")
     site.publish("dist", keys=[])
     browser.refresh()
     assert browser.answer().startswith("Not needed.") and "lacks it" in browser.answer()
     assert installs(browser) and "doctor" not in browser.shown("#routes")[0]
     browser.choose("hip")
     source = browser.find_element("link text", "its source").get_attribute("href")
-    assert source == f"{site.url}/packages/urpack-0.1.0.tar.gz"
+    assert source == f"{site.url}/packages/urpack-0.2.0.tar.gz"
 
 
 def test_a_phone_shows_the_answer_on_its_first_screen(browser, full):

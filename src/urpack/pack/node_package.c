@@ -23,7 +23,7 @@ struct package_identity node_package_pattern(struct pool *pool,
 	};
 }
 
-/* "0.1.0+2.4f9c21ab" is the site's second package of urpack 0.1.0, with that hash. */
+/* "0.2.0+2.4f9c21ab" is the site's second package of urpack 0.2.0, with that hash. */
 static void set_version(struct package *package, const char *version)
 {
 	package->id.version = package->changelog.items[0].version = version;
