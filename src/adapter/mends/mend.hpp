@@ -1,8 +1,7 @@
 // What a function mend is written with. Its file defines urpack::NAME::install(), where NAME is the
 // mend's name with underscores, and that wraps operations or driver calls:
 //
-//	WRAP(Queue.pfnFinish, [](auto original, ur_queue_handle_t queue) { return original(queue);
-//});
+//	WRAP(Queue.pfnFinish, [](auto original, auto queue) { return original(queue); });
 //
 // Mends are installed in the order of their lists, so a later one is called first and its
 // `original` is the earlier one. install() runs inside every SYCL program as the loader opens the

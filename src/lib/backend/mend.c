@@ -1,4 +1,4 @@
-/* The mends of wrong results, leaks and GPUs that start unused. speed_mends.c has the others. */
+/* The table of mends: what each is called, and where it takes hold of the source. */
 #include "lib/backend/mend.h"
 
 #include <stddef.h>
@@ -41,8 +41,7 @@ static const struct mend buffer_migration = {
 	.code = { SHARED("buffer_migration") },
 };
 
-/* The parent was allocated on every GPU first. Now the sub-buffer asks for it on each that it uses.
- */
+/* The sub-buffer asks for its parent's memory on each GPU that it uses, not on all at first. */
 static const struct mend sub_buffer = {
 	.name = "sub-buffer",
 	.summary = "A sub-buffer takes memory only on the GPUs that use it",
@@ -99,6 +98,45 @@ static const struct mend graph_finalize = {
 	.cured = "auto *& *SyncPoints",
 };
 
+static const struct mend barrier = {
+	.name = "barrier",
+	.summary = "A barrier waits for the streams that were used since the last one, not for all",
+	.edits = { { "enqueue.cpp", "([A-Za-z]+)->syncStreams\\(", "\\1->urpack_used.visit(\\1, ",
+		     false },
+		   { "queue.hpp", "struct ur_queue_handle_t_ [^;{]*\\{",
+		     "\\0 urpack::used_streams urpack_used;", false },
+		   { "queue.cpp",
+		     "::[a-z]+StreamWaitForBarrierIfNeeded\\([^,]*[ \n]([A-Za-z]+),[^{]*\\{",
+		     "\\0 if (ComputeStreams.size() > 1) "
+		     "static_cast<ur_queue_handle_t_ *>(this)->urpack_used.note(\\1);",
+		     true },
+		   { "queue.cpp", "(ur_native_handle_t>\\()(([A-Za-z]+)->get[A-Za-z]+Stream\\(\\))",
+		     "\\1\\3->urpack_used.lend(\\2, \\3->getThreadLocalStream())", false } },
+	.code = { SHARED("used_streams") },
+};
+
+static const struct mend group_shape = {
+	.name = "group-shape",
+	.summary = "A launch with no work-group size gets groups that suit its range, also where "
+		   "its sides are odd",
+	.edits = { { "enqueue.cpp", "(roundToHighestFactorOfGlobalSizeIn3d)\\(([A-Za-z]+,)",
+		     "urpack::group_shape::choose(\\1, \\2", false } },
+	.code = { SHARED("group_shape") },
+};
+
+static const struct mend submit_time = {
+	.name = "submit-time",
+	.summary = "A profiled command records one event fewer where the device's time is known",
+	.edits = { { "event.cpp", "UR_CHECK_ERROR\\([ \n]*[a-z]+EventRecord\\(EvQueued,",
+		     "if (!urpack::note_submit_time(Queue->getDevice(), urpack_submitted)) \\0",
+		     false },
+		   { "event.cpp", "return [^;]*getElapsedTime\\(EvQueued\\)",
+		     "if (urpack_submitted) return urpack_submitted; \\0", false },
+		   { "event.hpp", "[A-Za-z_]+ EvQueued(\\{nullptr})?;",
+		     "\\0 uint64_t urpack_submitted = 0;", false } },
+	.code = { SHARED("submit_time") },
+};
+
 /* ---- Likewise, but in each driver's own names ---- */
 
 #define NOISE "\"(Images are not fully|Unsupported ParamName|ParamName=)"
@@ -124,6 +162,31 @@ static const struct mend graph_finalize = {
 		.name = "host-import",                                                             \
 		.summary = "prepare_for_device_copy pins the memory, where it threw an error",     \
 		.functions = OF(backend, "host_import"), .calls = { __VA_ARGS__ },                 \
+	}
+
+#define EVENT_TIMES(prefix)                                                                        \
+	{                                                                                          \
+		.name = "event-times",                                                             \
+		.summary = "Profiling stays exact in a process of any age, and reading the "       \
+			   "device's clock neither leaks an event nor waits at every launch",      \
+		.functions = SHARED("event_times"),                                                \
+		.calls = { prefix "EventElapsedTime", prefix "EventDestroy" },                     \
+	}
+
+#define FILL(prefix)                                                                               \
+	{                                                                                          \
+		.name = "fill",                                                                    \
+		.summary = "A fill with any pattern writes the memory once, at any address and "   \
+			   "in a graph too",                                                       \
+		.functions = SHARED("fill"),                                                       \
+		.calls = { prefix "MemsetD8Async", prefix "GraphAddMemsetNode" },                  \
+	}
+
+#define FILL_2D(prefix)                                                                            \
+	{                                                                                          \
+		.name = "fill-2d",                                                                 \
+		.summary = "The driver does memset2d and fill2d, where libsycl ran a slow kernel", \
+		.functions = SHARED("fill_2d"), .calls = { prefix "MemsetD8Async" },               \
 	}
 
 #define LAZY_START_SUMMARY                                                                         \
@@ -199,6 +262,9 @@ static const struct mend cuda_host_import =
 		    "cuMemcpyDtoHAsync", "cuMemcpy2DAsync", "cuMemcpy3DAsync");
 static const struct mend cuda_program_binary = PROGRAM_BINARY("cuLinkComplete");
 static const struct mend cuda_quiet_queries = QUIET_QUERIES("UR_LOG_CUDA");
+static const struct mend cuda_event_times = EVENT_TIMES("cu");
+static const struct mend cuda_fill = FILL("cu");
+static const struct mend cuda_fill_2d = FILL_2D("cu");
 
 static const struct mend group_size = {
 	.name = "group-size",
@@ -229,6 +295,12 @@ const struct mend *const cuda_mends[] = {
 	&launch_capabilities,
 	&context_copy,
 	&group_size,
+	&cuda_event_times,
+	&submit_time,
+	&cuda_fill,
+	&cuda_fill_2d,
+	&barrier,
+	&group_shape,
 	NULL,
 };
 
@@ -254,6 +326,9 @@ static const struct mend hip_host_import = HOST_IMPORT("hip", "hipMemcpyAsync", 
 						       "hipMemcpyHtoDAsync", "hipMemcpyDtoHAsync");
 static const struct mend hip_program_binary = PROGRAM_BINARY(NULL);
 static const struct mend hip_quiet_queries = QUIET_QUERIES("UR_LOG_HIP");
+static const struct mend hip_event_times = EVENT_TIMES("hip");
+static const struct mend hip_fill = FILL("hip");
+static const struct mend hip_fill_2d = FILL_2D("hip");
 
 const struct mend *const hip_mends[] = {
 	&native_command,    &buffer_map,
@@ -262,5 +337,8 @@ const struct mend *const hip_mends[] = {
 	&graph_finalize,    &queue_release,
 	&hip_quiet_queries, &hip_program_binary,
 	&hip_host_import,   &hip_lazy_start,
-	&free_memory,	    NULL,
+	&free_memory,	    &hip_event_times,
+	&submit_time,	    &hip_fill,
+	&hip_fill_2d,	    &barrier,
+	&group_shape,	    NULL,
 };

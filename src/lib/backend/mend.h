@@ -34,8 +34,5 @@ struct mend {
 	const char *cured; /* a source with this has it no more */
 };
 
-/* They follow the mends in the backend's own table. The list ends with NULL, or is NULL. */
-const struct mend *const *speed_mends(const char *backend);
-
-/* Each backend's own table, which ends with NULL. */
+/* In the order in which they are applied. Each ends with NULL. */
 extern const struct mend *const cuda_mends[], *const hip_mends[];

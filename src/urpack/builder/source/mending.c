@@ -18,12 +18,10 @@ enum {
 
 static struct mend_list mends_of(struct pool *pool, const struct backend *backend)
 {
-	const struct mend *const *lists[] = { backend->builder->mends, speed_mends(backend->name) };
 	struct mend_list all = { 0 };
 
-	for (size_t i = 0; i < COUNT(lists); i++)
-		for (const struct mend *const *mend = lists[i]; mend && *mend; mend++)
-			LIST_ADD(pool, all, *mend);
+	for (const struct mend *const *mend = backend->builder->mends; mend && *mend; mend++)
+		LIST_ADD(pool, all, *mend);
 	return all;
 }
 
