@@ -45,7 +45,7 @@ is_abandoned() {
 	"$host$scope") has_ended "${run##*.}" ;;
 	"$host" | "$host"-????????-[0-9]*)
 		# It is this machine's, and ended if it is older than this boot.
-		read -r uptime _ </proc/uptime && find_age "$1" && [ "$age" -gt "${uptime%.*}" ]
+		find_age "$1" && read -r uptime _ </proc/uptime && [ "$age" -gt "${uptime%.*}" ]
 		;;
 	*) return 1 ;;
 	esac
