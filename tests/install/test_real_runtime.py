@@ -124,8 +124,11 @@ def test_a_libsycl_that_has_its_loader_inside_is_judged_by_itself(bench, tmp_pat
 
 
 def test_opencl_is_refused_where_it_is_linked_in(packed, tmp_path):
+    """No such package is made for 2026.2, so that runtime poses as an update of 2026.1."""
     libdir = real_runtime(tmp_path / "venv", "2026.2")
-    installer = packed(release="2026.2", backend="opencl")["sh"]
+    for libsycl in libdir.glob("libsycl.so*"):
+        rewrite(libsycl, b"Compiler 2026.2.", b"Compiler 2026.1.")
+    installer = packed(release="2026.1", backend="opencl")["sh"]
     assert "OpenCL adapter linked in" in run("sh", installer, "-i", "venv", status=1).stderr
     assert not list(libdir.glob("*opencl*"))
 

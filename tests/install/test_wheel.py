@@ -77,7 +77,8 @@ class Venv:
 
     def has_gpu(self):
         listed = run(*START, self.bench.program, self.lib / "libsycl.so.9", "local", env=self.env)
-        assert listed.stderr == ""
+        # libsycl itself complains where it has no adapter at all.
+        assert listed.stderr == "" or not (self.lib / SONAME).exists()
         return "cuda 1" in listed.stdout
 
     def files(self):
@@ -99,7 +100,7 @@ def test_install_upgrade_and_uninstall(venv):
     assert venv.has_gpu()
     report = json.loads(run(venv.path / "bin/oneapi-ur", "doctor", "--json", env=venv.env).stdout)
     assert report["runtimes"][0]["adapter"]["path"] == str(venv.lib / SONAME)
-    assert report["findings"] == []
+    assert report["run"]["findings"] == []
 
     venv.uninstall()
     assert not venv.has_gpu()
