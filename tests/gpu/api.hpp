@@ -152,22 +152,24 @@ struct runtime {
 		return idle;
 	}
 
-	// One work-item, and no work-group size.
+	// With no work-group size.
 	ur_result_t try_launch(ur_kernel_handle_t kernel, const arguments &given,
-			       ur_event_handle_t *event = nullptr)
+			       ur_event_handle_t *event = nullptr,
+			       std::initializer_list<size_t> range = { 1 })
 	{
-		size_t offset = 0, size = 1;
+		size_t offset[3] = {};
 
 #if RELEASE >= 20260
 		auto list = describe(given);
 
-		return urEnqueueKernelLaunchWithArgsExp(queue, kernel, 1, &offset, &size, nullptr,
-							list.size(), list.data(), nullptr, 0,
-							nullptr, event);
+		return urEnqueueKernelLaunchWithArgsExp(queue, kernel, range.size(), offset,
+							range.begin(), nullptr, list.size(),
+							list.data(), nullptr, 0, nullptr, event);
 #else
 		if (ur_result_t error = set_arguments(kernel, given))
 			return error;
-		return urEnqueueKernelLaunch(queue, kernel, 1, &offset, &size, nullptr,
+		return urEnqueueKernelLaunch(queue, kernel, range.size(), offset, range.begin(),
+					     nullptr,
 #if RELEASE == 20253
 					     0, nullptr,
 #endif

@@ -8,10 +8,9 @@
 #include <map>
 #include <sycl/sycl.hpp>
 #include <thread>
-#include <ur_api.h>
 #include <vector>
 
-#include "support.hpp"
+#include "api.hpp"
 
 #define TRY(call)                                                                                  \
 	if (int status = (call))                                                                   \
@@ -81,27 +80,10 @@ static void grow_old()
 }
 
 // An out-of-order queue on the last GPU, with no SYCL above it.
-struct gpu {
-	ur_device_handle_t device;
-	ur_context_handle_t context;
-	ur_queue_handle_t queue;
-
+struct gpu : runtime {
 	gpu()
 	{
-		ur_queue_properties_t unordered = { UR_STRUCTURE_TYPE_QUEUE_PROPERTIES, nullptr,
-						    UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE };
-		ur_adapter_handle_t adapter;
-		ur_platform_handle_t platform;
-		ur_device_handle_t all[16];
-		uint32_t count;
-
-		TRY(urLoaderInit(0, nullptr));
-		TRY(urAdapterGet(1, &adapter, nullptr));
-		TRY(urPlatformGet(adapter, 1, &platform, nullptr));
-		TRY(urDeviceGet(platform, UR_DEVICE_TYPE_GPU, 16, all, &count));
-		device = all[count - 1];
-		TRY(urContextCreate(1, &device, nullptr, &context));
-		TRY(urQueueCreate(context, device, &unordered, &queue));
+		queue = queue_on(device, UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE);
 	}
 
 	char *allocate(size_t size)
@@ -179,30 +161,13 @@ static bool check_barrier()
 
 static bool check_group_shape()
 {
-	const char *ptx = ".version 7.0\n.target sm_52\n.address_size 64\n"
-			  ".visible .entry nothing() { ret; }\n";
-	size_t length = std::strlen(ptx) + 1, offset[3] = {};
-	ur_program_handle_t program;
-	ur_kernel_handle_t kernel;
 	gpu on;
-
-	TRY(urProgramCreateWithBinary(on.context, 1, &on.device, &length, (const uint8_t **)&ptx,
-				      nullptr, &program));
-	TRY(urProgramBuild(on.context, program, nullptr));
-	TRY(urKernelCreate(program, "nothing", &kernel));
+	ur_kernel_handle_t kernel = on.idle_kernel();
 
 	// 0 if the launch fails, or its groups do not divide the range.
 	auto group_for = [&](size_t x, size_t y, size_t z) -> size_t {
-		size_t range[] = { x, y, z };
-#if __LIBSYCL_MAJOR_VERSION >= 9
-		int error = urEnqueueKernelLaunchWithArgsExp(on.queue, kernel, 3, offset, range,
-							     nullptr, 0, nullptr, nullptr, 0,
-							     nullptr, nullptr);
-#else
-		int error = urEnqueueKernelLaunch(on.queue, kernel, 3, offset, range, nullptr, 0,
-						  nullptr, 0, nullptr, nullptr);
-#endif
-		if (error || x % last_group[0] || y % last_group[1] || z % last_group[2])
+		if (on.try_launch(kernel, {}, nullptr, { x, y, z }) || x % last_group[0] ||
+		    y % last_group[1] || z % last_group[2])
 			return 0;
 		return last_group[0] * last_group[1] * last_group[2];
 	};
@@ -267,14 +232,12 @@ static bool check_event_times()
 
 static bool check_submit_time()
 {
-	ur_queue_properties_t profiling = { UR_STRUCTURE_TYPE_QUEUE_PROPERTIES, nullptr,
-					    UR_QUEUE_FLAG_PROFILING_ENABLE };
 	gpu on;
 	char *memory = on.allocate(1);
 	int fewer = 0;
 	bool ordered = true;
 
-	TRY(urQueueCreate(on.context, on.device, &profiling, &on.queue));
+	on.queue = on.queue_on(on.device, UR_QUEUE_FLAG_PROFILING_ENABLE);
 	for (int i = 0; i < 100; i++) {
 		ur_event_handle_t event;
 		uint64_t times[4];

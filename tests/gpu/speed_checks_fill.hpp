@@ -167,7 +167,7 @@ static bool check_capture()
 	CUgraphExec executable;
 	CUgraph graph;
 
-	TRY(urQueueCreate(on.context, on.device, nullptr, &on.queue));
+	on.queue = on.queue_on(on.device);
 	TRY(urQueueGetNativeHandle(on.queue, nullptr, &stream));
 	driver("cuStreamBeginCapture_v2", stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
 	TRY(urEnqueueUSMFill(on.queue, memory, 24, pattern.data(), wanted.size(), 0, nullptr,

@@ -56,8 +56,6 @@ extern "C" void mock_kernel_urpack_fill(const mock_launch *launch)
 // Two hours of commands, whose times are read only afterwards: the last first, then all in order.
 static bool check_long_run()
 {
-	ur_queue_properties_t profiling = { UR_STRUCTURE_TYPE_QUEUE_PROPERTIES, nullptr,
-					    UR_QUEUE_FLAG_PROFILING_ENABLE };
 	auto end_of = [](ur_event_handle_t event) {
 		uint64_t time;
 
@@ -71,7 +69,7 @@ static bool check_long_run()
 	std::vector<ur_native_handle_t> native(events.size());
 	double worst = 0;
 
-	TRY(urQueueCreate(on.context, on.device, &profiling, &on.queue));
+	on.queue = on.queue_on(on.device, UR_QUEUE_FLAG_PROFILING_ENABLE);
 	for (size_t i = 0; i < events.size(); i++) {
 		on.set(memory, 0, 1, &events[i]);
 		TRY(urQueueFinish(on.queue));

@@ -20,9 +20,7 @@ VERSIONS = ["2025.3", "2026.2", *OLDER_2026]
 def check(mended, mend, off=None, **options):
     source = TOP / "tests/gpu/mends_host.cpp"
     if mend in API:
-        source = mended.directory / "mends_api.cpp"
-        release = mended.version.replace(".", "")
-        source.write_text(f'#define RELEASE {release}\n#include "{TOP}/tests/gpu/{source.name}"\n')
+        source = TOP / "tests/gpu/mends_api.cpp"
         options["UR_ADAPTERS_FORCE_LOAD"] = mended.adapter(off) / "lib/libur_adapter_cuda.so.0"
     return mended.run(source, mend, off=off, **{"MOCK_GPUS": "80,90", **options})
 

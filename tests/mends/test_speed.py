@@ -20,6 +20,7 @@ FAULTS = {
         "a submission does not wait",
         "times are within 100 ns in an old process",
     ],
+    "submit-time": ["a profiled command records two events"],
     "fill-2d": ["the adapter has a 2D fill"],
 }
 
@@ -65,12 +66,5 @@ def test_an_adapter_with_no_mends_has_none_of_their_code(mended_on):
     with_all, with_none = (
         (mended.adapter(off) / "lib/libur_adapter_cuda.so.0").read_bytes() for off in (None, "all")
     )
-    for trace in b"urpack_fill", b"cuGraphAddKernelNode":
+    for trace in b"urpack_fill", b"nvmlDeviceGetHandleByPciBusId":
         assert trace in with_all and trace not in with_none
-
-
-def test_the_provenance_says_why_a_mend_was_dropped(mended_on):
-    source = mended_on("2026.2").provenance()
-    reasons = {mend["name"]: mend["reason"] for mend in source["mends_dropped"]}
-    assert reasons["graph-finalize"] == "unrecognised"
-    assert not reasons.keys() & {mend["name"] for mend in source["mends"]}

@@ -17,6 +17,7 @@ SONAME = "libur_adapter_cuda.so.0"
 RUNTIME_FILES = """
     libsycl.so* libur_loader.so* libur_adapter_opencl.so* libumf.so* libimf.so libsvml.so
     libirng.so libintlc.so* libOpenCL.so* libz.so*
+    libhwloc.so* libxml2.so* libiconv.so* libicuuc.so* libicudata.so* liblzma.so*
 """.split()
 # Unlike the dynamic linker's own start, this one sees no driver that the machine has.
 START = ["/lib64/ld-linux-x86-64.so.2", "--inhibit-cache"]

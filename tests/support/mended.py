@@ -95,6 +95,7 @@ class Mended:
             run(
                 *("g++", "-std=c++17", "-w", "-pthread", "-rdynamic", "-o", program, source),
                 *(f"-I{path}" for path in headers),
+                f"-DRELEASE={release_of(self.version).replace('.', '')}",
                 *("-Wl,--as-needed,--allow-shlib-undefined", *libraries),
             )
         return program
@@ -103,7 +104,10 @@ class Mended:
         """Runs that program on one GPU, or on those of MOCK_GPUS."""
         path = [self.libdir, self.adapter(off) / "lib", self.driver.parent]
         env = {"LD_LIBRARY_PATH": ":".join(map(str, path)), "MOCK_GPUS": "90", **variables}
-        return run(*START, self.program(source), *arguments, env=env, status=status, timeout=60)
+        result = run(*START, self.program(source), *arguments, env=env, status=status, timeout=60)
+        # Any check fails with an adapter that did not load, which proves nothing of a mend.
+        assert "initialization failed" not in result.stderr and "urAdapterGet" not in result.stdout
+        return result
 
 
 @pytest.fixture(scope="session")

@@ -1,8 +1,8 @@
 // Graphs that hold fills and kernels, one after another.
 #include <map>
 
+#include "event.hpp"
 #include "kernel.hpp"
-#include "queue.hpp"
 
 struct ur_exp_command_buffer_handle_t_ : handle {
 	ur_device_handle_t device;

@@ -26,7 +26,7 @@ ur_result_t umf::CreateProviderPool(ur_device_handle_t device, umf_usm_memory_ty
 }
 
 // Fault: a float loses the microseconds as the process grows older.
-uint64_t ur_device_handle_t_::time_of(CUevent event) const
+uint64_t ur_device_handle_t_::getElapsedTime(CUevent event) const
 {
 	float milliseconds;
 
@@ -115,7 +115,7 @@ ur_result_t urDeviceGetGlobalTimestamps(ur_device_handle_t device, uint64_t *on_
 			activate(device);
 			must(cuEventCreate(&now, CU_EVENT_DEFAULT));
 			must(cuEventRecord(now, nullptr));
-			*on_device = device->time_of(now);
+			*on_device = device->getElapsedTime(now);
 		}
 		if (on_host)
 			*on_host = std::chrono::steady_clock::now().time_since_epoch().count();

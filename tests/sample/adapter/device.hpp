@@ -28,7 +28,7 @@ struct ur_device_handle_t_ : handle {
 	{
 		return CuContext;
 	}
-	uint64_t time_of(CUevent event) const;
+	uint64_t getElapsedTime(CUevent event) const;
 };
 
 inline void activate(ur_device_handle_t device)

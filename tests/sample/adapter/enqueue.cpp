@@ -1,9 +1,9 @@
 // Launches, barriers, copies and fills.
 #include <algorithm>
 
+#include "event.hpp"
 #include "kernel.hpp"
 #include "memory.hpp"
-#include "queue.hpp"
 
 // Fault: above 32, the first side of a work-group can only be a power of two.
 static void roundToHighestFactorOfGlobalSizeIn3d(size_t *group, const size_t *range,

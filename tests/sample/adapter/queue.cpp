@@ -1,4 +1,3 @@
-// Queues and events.
 #include "queue.hpp"
 
 ur_queue_handle_t_::~ur_queue_handle_t_()
@@ -98,79 +97,5 @@ ur_result_t urQueueGetNativeHandle(ur_queue_handle_t queue, ur_queue_native_desc
 	return attempt([&] {
 		activate(queue->device);
 		*native = reinterpret_cast<ur_native_handle_t>(queue->getInteropStream());
-	});
-}
-
-ur_event_handle_t_::ur_event_handle_t_(ur_command_t type, ur_queue_handle_t queue, CUstream stream)
-    : type(type), queue(queue)
-{
-	must(cuEventCreate(&end, queue->profiles ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING));
-	if (queue->profiles) {
-		must(cuEventCreate(&start, CU_EVENT_DEFAULT));
-		must(cuEventRecord(start, stream));
-	}
-	retain(queue);
-}
-
-ur_event_handle_t_::~ur_event_handle_t_()
-{
-	cuEventDestroy(end);
-	if (start)
-		cuEventDestroy(start);
-	urQueueRelease(queue);
-}
-
-ur_result_t urEventRetain(ur_event_handle_t event)
-{
-	return retain(event);
-}
-
-ur_result_t urEventRelease(ur_event_handle_t event)
-{
-	return release(event);
-}
-
-// Fault: it needs the first GPU.
-ur_result_t urEventWait(uint32_t count, const ur_event_handle_t *list)
-{
-	return attempt([&] {
-		activate(list[0]->queue->context->devices[0]);
-		for (uint32_t i = 0; i < count; i++)
-			must(cuEventSynchronize(list[i]->end));
-	});
-}
-
-ur_result_t urEventGetNativeHandle(ur_event_handle_t event, ur_native_handle_t *native)
-{
-	*native = reinterpret_cast<ur_native_handle_t>(event->end);
-	return UR_RESULT_SUCCESS;
-}
-
-ur_result_t urEventGetInfo(ur_event_handle_t event, ur_event_info_t what, INFO_PARAMETERS)
-{
-	switch (what) {
-	case UR_EVENT_INFO_COMMAND_QUEUE:
-		return ANSWER(event->queue);
-	case UR_EVENT_INFO_CONTEXT:
-		return ANSWER(event->queue->context);
-	case UR_EVENT_INFO_COMMAND_TYPE:
-		return ANSWER(event->type);
-	case UR_EVENT_INFO_COMMAND_EXECUTION_STATUS:
-		return ANSWER(cuEventQuery(event->end) == CUDA_SUCCESS ? UR_EVENT_STATUS_COMPLETE
-								       : UR_EVENT_STATUS_RUNNING);
-	default:
-		return ANSWER(event->references.load());
-	}
-}
-
-ur_result_t urEventGetProfilingInfo(ur_event_handle_t event, ur_profiling_info_t what,
-				    INFO_PARAMETERS)
-{
-	if (!event->start)
-		return UR_RESULT_ERROR_PROFILING_INFO_NOT_AVAILABLE;
-	return attempt([&] {
-		bool at_end = what == UR_PROFILING_INFO_COMMAND_END;
-
-		ANSWER(event->queue->device->time_of(at_end ? event->end : event->start));
 	});
 }
