@@ -40,7 +40,7 @@ lint:
 
 bench: $(BUILD)/urpack
 	@for script in $(wildcard tests/bench/[a-z]*.py); do \
-		echo "== $$script"; PYTHONPATH=tests $(PYTHON) $$script || exit; \
+		echo "== $$script"; URPACK_BUILD=$(BUILD) PYTHONPATH=tests $(PYTHON) $$script || exit; \
 	done
 
 $(FUZZERS): %: %.o $(OBJECTS)
@@ -49,7 +49,7 @@ $(FUZZERS): %: %.o $(OBJECTS)
 fuzz: $(BUILD)/urpack
 	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' \
 		$(FUZZERS:$(BUILD)/%=$(BUILD)/fuzz/%)
-	PYTHONPATH=tests $(PYTHON) tests/fuzz/run.py $(SECONDS_EACH) $(SEED) \
+	URPACK_BUILD=$(BUILD) PYTHONPATH=tests $(PYTHON) tests/fuzz/run.py $(SECONDS_EACH) $(SEED) \
 		$(FUZZERS:$(BUILD)/%=$(BUILD)/fuzz/%)
 
 format:

@@ -172,7 +172,7 @@ def test_a_fresh_root_gets_it_from_a_site_and_a_user_runs_doctor(made, site, tmp
     assert NAME in result.stdout and findings(json.loads(result.stdout))
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_the_conda_toolchains_runs_on_debian_11(kit, site):
     if not shutil.which("micromamba"):
         pytest.skip("micromamba is not installed")

@@ -20,7 +20,7 @@ from support.packages import (
 )
 from support.roots import ONEAPI, ROOTS, runtime_package
 from support.sites import Keyring
-from support.suites import MARKED_SUITES, Suite
+from support.suites import Suite, suites
 
 PLACED = f"{ONEAPI}/compiler/2025.3/lib/libur_adapter_cuda.so.0"
 
@@ -151,7 +151,7 @@ def test_survives_rpmsign(library):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("suite", MARKED_SUITES)
+@pytest.mark.parametrize("suite", suites(slow=["trixie"]))
 def test_other_versions_of_rpm_and_dpkg(library, suite):
     system = Suite(suite, ["rpm"], "system")
 

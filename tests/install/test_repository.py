@@ -13,17 +13,9 @@ from support.clients import MANAGERS, Client
 from support.machine import script
 from support.sample import build_sample
 from support.sites import PACKAGE, UNVERSIONED, Keyring, clock_at, pack, pack_for_glibc_2_34
-from support.suites import SUITES, Suite
+from support.suites import Suite, suites
 
 RPM_MANAGERS = pytest.mark.parametrize("client", ["dnf", "zypper"], indirect=True)
-
-
-def suites(slow=()):
-    """Another Debian's programs seldom behave differently, so most cases are exhaustive."""
-    return [
-        pytest.param(suite, marks=pytest.mark.slow if suite in slow else pytest.mark.exhaustive)
-        for suite in SUITES
-    ]
 
 
 @pytest.fixture(params=["host", *suites()])

@@ -268,12 +268,14 @@ PATCH = """\
 def test_patches_and_mends_are_in_the_changelog_and_in_a_rebuild(kit, tmp_path, kind):
     edits = {
         "source/adapters/cuda/CMakeLists.txt": "target_sources(ur_adapter_cuda PRIVATE "
-        "command_buffer.cpp program.cpp)\n",
+        "command_buffer.cpp)\n",
         "source/adapters/cuda/start.cpp": '#include "site.hpp"\nint site_value = SITE_VALUE;\n',
     }
     source = copy_sample(tmp_path / "llvm", edits)
     adapter = source / "unified-runtime/source/adapters/cuda"
-    shutil.copytree(TOP / "tests/sample/faults", adapter, dirs_exist_ok=True)
+    (adapter / "command_buffer.cpp").write_text(
+        "int count_nodes(int &nodes) { auto SyncPoints = nodes; return SyncPoints; }\n"
+    )
     Path("100% site.patch").write_text(PATCH)
     flags = ["--patch", "100% site.patch", "--no-mend", "program-binary", "--no-node-program"]
     urpack(*build(kit, tmp_path, *flags, source=source))

@@ -10,7 +10,7 @@ from support import TOP, need, run, urpack
 from support.linters import lintian, rpmlint
 from support.packages import FILE, NAME, files_of
 from support.sample import SAMPLE, build_arguments
-from support.suites import MARKED_SUITES, Suite
+from support.suites import SUITES, Suite
 
 pytestmark = pytest.mark.slow
 
@@ -89,7 +89,8 @@ def assert_no_compiler_warning(result):
     assert not re.findall(r".*\.[ch]:\d+:\d+: warning:.*", result.stdout + result.stderr)
 
 
-@pytest.mark.parametrize("suite", MARKED_SUITES)
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("suite", SUITES)
 def test_its_deb(kit, suite):
     system, tree = Builder(suite), release_tree()
     assert_no_compiler_warning(system.shell(f"cd {tree} && dpkg-buildpackage --no-sign"))
@@ -99,6 +100,7 @@ def test_its_deb(kit, suite):
     system.build_adapter(kit)
 
 
+@pytest.mark.exhaustive
 def test_its_rpm(kit):
     system, tree = Builder("trixie"), release_tree()
     run("tar", "-czf", f"{tree}.tar.gz", tree)

@@ -18,12 +18,15 @@ import pytest
 from support import TEST_CACHE, need, run
 
 SUITES = ("bullseye", "trixie", "sid")
-# For parametrize. sid changes from day to day, so CI leaves it out.
-MARKED_SUITES = tuple(
-    pytest.param(suite, marks=pytest.mark.exhaustive if suite == "sid" else pytest.mark.slow)
-    for suite in SUITES
-)
 LEFT_OUT = ("/usr/share/doc/*", "/usr/share/info/*", "/usr/share/locale/*")
+
+
+def suites(slow=()):
+    """Another Debian's programs seldom behave differently, so most cases are exhaustive."""
+    return [
+        pytest.param(suite, marks=pytest.mark.slow if suite in slow else pytest.mark.exhaustive)
+        for suite in SUITES
+    ]
 
 
 def suite_image(suite, packages=()):
