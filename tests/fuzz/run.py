@@ -1,8 +1,10 @@
 """Runs libFuzzer targets from seeds that we make here: run.py SECONDS SEED TARGET..."""
 
+import os
 import re
 import shutil
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from support import TOP, libraries, run, urpack, urpack_json, write_json
@@ -51,22 +53,28 @@ def seed_records(corpus):
     (corpus / "address").write_text("https://user:word@host.example:8443/repo/@hpc/x?a=b#c")
 
 
+def fuzz(target, seconds, seed):
+    said = run(
+        target,
+        f"-max_total_time={seconds}",
+        f"-seed={seed}",
+        "-timeout=20",
+        "-close_fd_mask=2",
+        f"-artifact_prefix={target}-",
+        target.with_suffix(".corpus"),
+        timeout=None,
+    ).stderr
+    print(f"{target.name}: {re.search('Done .*', said)[0]}, no failure", flush=True)
+
+
 def main(seconds, seed, *targets):
-    for target in map(Path, targets):
+    targets = list(map(Path, targets))
+    for target in targets:
         corpus = target.with_suffix(".corpus")
         corpus.mkdir(exist_ok=True)
         globals()[f"seed_{target.name}"](corpus)
-        said = run(
-            target,
-            f"-max_total_time={seconds}",
-            f"-seed={seed}",
-            "-timeout=20",
-            "-close_fd_mask=2",
-            f"-artifact_prefix={target}-",
-            corpus,
-            timeout=None,
-        ).stderr
-        print(f"{target.name}: {re.search('Done .*', said)[0]}, no failure", flush=True)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(lambda target: fuzz(target, seconds, seed), targets))
 
 
 main(*sys.argv[1:])
