@@ -55,7 +55,7 @@ def test_an_edited_file_keeps_its_line_numbers_and_the_log_its_lines(mended_on):
     assert "Unsupported ParamName" in result.stdout
 
 
-@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize("version", ["2025.2", *VERSIONS])
 def test_a_gpu_that_cannot_start_throws_and_leaves_the_others_working(mended_on, version):
     node = {"MOCK_GPUS": "80,80,90,90", "MOCK_STATES": "46,0,2,214", "MOCK_TRACE": 1}
     result = check(mended_on(version), "lazy-start", **node)

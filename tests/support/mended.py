@@ -18,10 +18,11 @@ ADAPTER = TOP / "tests/sample/adapter"
 def table_headers(tables, defined):
     """ur_ddi.h, which Intel ships only from 2026, and the tables.def that fills its tables."""
     header, listing = '#pragma once\n#include "ur_api.h"\n', ""
+    header += "#define SAMPLE_OF_2025_2\n" * ("Global" in tables)
     for table, functions in tables.items():
         members = slots = ""
         for function in functions:
-            member = "pfn" + function.removeprefix("ur" + table.removesuffix("Exp"))
+            member = "pfn" + function[2:].removeprefix(table.removesuffix("Exp"))
             header += (
                 f"#define HAS_{function}\ntypedef decltype(&{function}) ur_pfn{function[2:]}_t;\n"
             )
@@ -54,7 +55,7 @@ def write_source(directory, version):
 
 
 class Mended:
-    """One runtime, from 2025.3 on. Each adapter and program is built once a session."""
+    """One runtime. Each adapter and program is built once a session."""
 
     def __init__(self, directory, version):
         self.directory, self.version, self.adapters = directory, version, {}

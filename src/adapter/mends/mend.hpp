@@ -14,7 +14,7 @@
 #include <type_traits>
 
 #include "adapter/mends/driver.hpp"
-#include "urpack-api.hpp" // generated: ur_api.h, ur_ddi.h, and the answers of UR_HAS
+#include "urpack-api.hpp" // generated: ur_api.h, ur_ddi.h, URPACK_TABLE_*, the answers of UR_HAS
 
 // For #if: whether the source's ur_api.h has this function, type or constant.
 #define UR_HAS(name) UR_HAS_##name

@@ -70,8 +70,11 @@ ur_result_t urEnqueueKernelLaunchWithArgsExp(ur_queue_handle_t queue, ur_kernel_
 #else
 ur_result_t urEnqueueKernelLaunch(ur_queue_handle_t queue, ur_kernel_handle_t kernel,
 				  uint32_t dimensions, const size_t *, const size_t *global,
-				  const size_t *local, uint32_t,
-				  const ur_kernel_launch_property_t *, WAIT_PARAMETERS)
+				  const size_t *local,
+#ifndef SAMPLE_OF_2025_2
+				  uint32_t, const ur_kernel_launch_property_t *,
+#endif
+				  WAIT_PARAMETERS)
 {
 	return launch(queue, kernel, dimensions, global, local, count, list, event);
 }

@@ -64,18 +64,25 @@ ur_result_t urAdapterRelease(ur_adapter_handle_t)
 	return UR_RESULT_SUCCESS;
 }
 
+#ifdef SAMPLE_OF_2025_2
+#define UR_BACKEND_CUDA UR_PLATFORM_BACKEND_CUDA
+#define ADAPTER_PARAMETERS ur_adapter_handle_t *, uint32_t
+#else
+#define ADAPTER_PARAMETERS ur_adapter_handle_t
+
 ur_result_t urAdapterSetLoggerCallback(ur_adapter_handle_t, ur_logger_callback_t, void *,
 				       ur_logger_level_t)
 {
 	return UR_RESULT_SUCCESS;
 }
+#endif
 
 ur_result_t urAdapterGetInfo(ur_adapter_handle_t, ur_adapter_info_t, INFO_PARAMETERS)
 {
 	return ANSWER(UR_BACKEND_CUDA);
 }
 
-ur_result_t urPlatformGet(ur_adapter_handle_t, uint32_t room, ur_platform_handle_t *platforms,
+ur_result_t urPlatformGet(ADAPTER_PARAMETERS, uint32_t room, ur_platform_handle_t *platforms,
 			  uint32_t *count)
 {
 	return attempt([&] {

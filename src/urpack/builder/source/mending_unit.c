@@ -58,6 +58,8 @@ static const char *api_text(struct pool *pool, struct mend_api api, struct mend_
 
 	buffer_format(&text, "#pragma once\n#include <%sur_api.h>\n#include <%sur_ddi.h>\n",
 		      api.directory, api.directory);
+	FOR_EACH(table, api.tables)
+		buffer_format(&text, "#define URPACK_TABLE_%s\n", *table);
 	FOR_EACH(file, files)
 		names_extend(pool, &asked, words_after(pool, file->text, "UR_HAS(", ""));
 	asked = names_sorted(pool, asked);
