@@ -143,10 +143,9 @@ static struct names settings_of(struct pool *pool, const struct cmake_job *job, 
 {
 	struct names settings = { 0 };
 
-	/* A launch spends its time in the driver, so more than -O1 only slows the build. */
 	names_add_all(
 		pool, &settings, "-DCMAKE_BUILD_TYPE=Release",
-		"-DCMAKE_CXX_FLAGS_RELEASE=-O1 -DNDEBUG", "-DUR_BUILD_TESTS=OFF",
+		"-DCMAKE_CXX_FLAGS_RELEASE=-O2 -DNDEBUG", "-DUR_BUILD_TESTS=OFF",
 		"-DUR_BUILD_EXAMPLES=OFF", "-DUR_BUILD_TOOLS=OFF", "-DUR_USE_EXTERNAL_UMF=ON",
 		text_format(pool, "-DUR_BUILD_ADAPTER_%s=ON", text_upper(pool, job->backend->name)),
 		text_format(pool, "-DUR_ENABLE_TRACING=%s", on_off(job->tracing)),
