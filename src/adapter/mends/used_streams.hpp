@@ -1,6 +1,7 @@
 // An out-of-order queue grows to 192 streams, and the source's barrier makes two driver calls for
 // each. With this record it visits only those that were handed out since the barrier before.
 #include <algorithm>
+#include <cstdint>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -23,6 +24,12 @@ class used_streams
 
 		if (at == sorted.end() || *at != stream)
 			sorted.insert(at, stream);
+	}
+
+	// One of 64 bits, by Fibonacci hashing.
+	static uint64_t bit_of(const void *stream)
+	{
+		return uint64_t(1) << (uintptr_t(stream) * 0x9e3779b97f4a7c15 >> 58);
 	}
 
 	// Another thread may not yet have put its command into the stream that it got last, so that
@@ -65,9 +72,13 @@ class used_streams
 	template <class Queue, class Visit> void visit(Queue *queue, Visit visit)
 	{
 		streams taken = take();
+		uint64_t bits = 0; // spares most streams the search
 
+		for (const void *stream : taken)
+			bits |= bit_of(stream);
 		queue->syncStreams([&](auto stream) {
-			if (std::binary_search(taken.begin(), taken.end(), (const void *)stream))
+			if (bits & bit_of(stream) &&
+			    std::binary_search(taken.begin(), taken.end(), (const void *)stream))
 				visit(stream);
 		});
 	}
