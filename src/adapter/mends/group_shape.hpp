@@ -12,7 +12,7 @@ namespace urpack::group_shape
 
 using triple = std::array<size_t, 3>;
 
-// The costs were fitted on NVIDIA's H100, so on AMD's GPUs only a gross difference counts.
+// The costs were fitted on NVIDIA's H100 and H200, so on AMD's GPUs only a gross difference counts.
 #ifdef __HIP_PLATFORM_AMD__
 constexpr size_t warp = 64;
 constexpr double worthwhile = 0.5;
@@ -41,7 +41,7 @@ inline double cost(const triple &group, const triple &range, size_t items)
 	size_t room = std::max(items / warp, warps);
 	size_t run = group[0] == range[0] ? group[0] * group[1] : group[0]; // neighbours in memory
 	double idle_lanes = double(warps * warp) / size;
-	double too_small = std::max(1.0, 192.0 / size); // the GPU starts groups at a limited rate
+	double too_small = std::max(1.0, 256.0 / size); // the GPU starts groups at a limited rate
 	double too_large = 1 + size / 4096.0; // a group holds its place until its last warp ends
 	double left_over = 1 + 0.25 * (room % warps) / room;
 	double narrow = 1 + 2.0 / run + 3.0 / run / run;
@@ -77,7 +77,14 @@ inline triple improve(triple best, const triple &range, const size_t *sides, siz
 
 	for (int axis = 0; axis < 3; axis++)
 		along[axis] = divisors(range[axis], std::min(most, sides[axis]));
+
+	// Widening a full group that is 8 items wide gains little, and slows a transpose by a
+	// fifth.
+	size_t widest = best[0] >= 8 && volume(best) >= 256 ? best[0] : sides[0];
+
 	for (size_t x : along[0]) {
+		if (x > widest)
+			break;
 		for (size_t y : along[1]) {
 			if (x * y > most)
 				break;
