@@ -1,6 +1,38 @@
 // Where the time of a launch goes, in microseconds: the bare driver, then with each further call
 // that the adapter makes, then the adapter itself. `kernels time` adds the SYCL runtime.
+#include <atomic>
+
 #include "api.hpp"
+#include "speed.hpp"
+
+// The work of speed.cpp's 8 threads, but with no libsycl. So each has a kernel of its own, where
+// libsycl has one for all, and holds its lock during the launch.
+static double time_threads(const runtime &gpu, bool with_events)
+{
+	std::vector<runtime> each(8, gpu);
+	std::vector<ur_kernel_handle_t> kernels;
+	std::atomic<size_t> turn{ 0 };
+
+	for (runtime &own : each)
+		kernels.push_back(own.idle_kernel());
+
+	auto from_thread = [&] {
+		size_t number = turn++ % each.size();
+		runtime &own = each[number];
+		ur_event_handle_t event;
+
+		own.queue = own.queue_on(own.device);
+		for (int i = 0; i < 500; i++) {
+			own.launch(kernels[number], with_events ? &event : nullptr);
+			if (with_events)
+				MUST(urEventRelease(event));
+		}
+		MUST(urQueueRelease(own.queue));
+	};
+
+	return time_of(
+		1, [&] { in_threads(from_thread); }, [] {});
+}
 
 int main()
 {
@@ -62,4 +94,6 @@ int main()
 	print_best(
 		"adapter-event-launch", 500, [&] { adapter_with_event(false); }, settle);
 	print_best("adapter-event-launch-and-wait", 500, [&] { adapter_with_event(true); });
+	std::printf("adapter-8-threads %.0f\n", time_threads(gpu, false));
+	std::printf("adapter-event-8-threads %.0f\n", time_threads(gpu, true));
 }

@@ -57,21 +57,14 @@ template <class Element> static void time_fills(char *memory)
 	show("fill2d" + name, time_fill<Element>(memory, dim3(1, height), width, 3));
 }
 
-// SYCL gives each launch an event, which takes three more calls.
-static double time_threads(bool with_events)
+static double time_threads()
 {
-	auto from_thread = [=] {
+	auto from_thread = [] {
 		cudaStream_t own;
-		cudaEvent_t event;
 
 		cudaStreamCreateWithFlags(&own, cudaStreamNonBlocking);
-		for (int i = 0; i < 500; i++) {
-			if (with_events)
-				cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
+		for (int i = 0; i < 500; i++)
 			nothing<<<1, 32, 0, own>>>();
-			if (with_events)
-				cudaEventRecord(event, own), cudaEventDestroy(event);
-		}
 		cudaStreamSynchronize(own);
 		cudaStreamDestroy(own);
 	};
@@ -100,8 +93,7 @@ static void time_launches(char *memory)
 	show("launch and barrier", time_of(2000, launch, wait));
 	show("one slow kernel", time_of(1, slow, wait));
 	show("32 slow kernels side by side", 32 * time_of(32, slow, wait));
-	show("8 threads of 500 launches", time_threads(false));
-	show("8 threads of 500 launches with events", time_threads(true));
+	show("8 threads of 500 launches", time_threads());
 }
 
 int main()
