@@ -185,7 +185,13 @@ static bool check_local_memory()
 	for (size_t dynamic : { 8, 30, 60, 30 })
 		MUST(gpu.try_launch(kernel, kib(dynamic)));
 	MUST(urQueueFinish(gpu.queue));
-	return graph(gpu).append(fresh(), kib(30)) == UR_RESULT_SUCCESS;
+
+	bool right =
+		report("  in a graph", graph(gpu).append(fresh(), kib(30)) == UR_RESULT_SUCCESS);
+
+	return report("  more than a GPU has",
+		      gpu.try_launch(fresh(), kib(4096)) != UR_RESULT_SUCCESS) &&
+	       right;
 }
 
 static bool check_group_size()

@@ -239,7 +239,7 @@ static const struct mend local_memory = {
 		"A kernel launches when its static and dynamic local memory together pass 48 KiB",
 	.functions = OF("cuda", "local_memory"),
 	.calls = { "cuLaunchKernel", "cuLaunchKernelEx", "cuGraphAddKernelNode",
-		   "cuGraphExecKernelNodeSetParams" },
+		   "cuGraphExecKernelNodeSetParams", "cuOccupancyMaxPotentialBlockSize" },
 };
 
 static const struct mend launch_capabilities = {

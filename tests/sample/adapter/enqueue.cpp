@@ -23,7 +23,8 @@ static void guess_group(ur_kernel_handle_t Kernel, const size_t *range, size_t *
 	static const size_t sides[] = { 1024, 1024, 64 };
 	int groups, items;
 
-	must(cuOccupancyMaxPotentialBlockSize(&groups, &items, Kernel->get(), nullptr, 0, 1024));
+	must(cuOccupancyMaxPotentialBlockSize(&groups, &items, Kernel->get(), nullptr,
+					      Kernel->local_size, 1024));
 	roundToHighestFactorOfGlobalSizeIn3d(group, range, sides, items);
 }
 

@@ -7,6 +7,7 @@
 #include "parts.h"
 
 enum {
+	MOST_SHARED_BYTES = 227 << 10,
 	SHARED_BYTES = 48 << 10,
 	/* What a kernel takes of that, if its name has "static_local" in it. */
 	STATIC_BYTES = 32 << 10
@@ -86,6 +87,8 @@ int cuFuncGetAttribute(int *value, int attribute, struct function *function)
 int cuFuncSetAttribute(struct function *function, int attribute, int value)
 {
 	REQUIRE_CONTEXT(function->device);
+	if (attribute == 8 && function->static_bytes + value > MOST_SHARED_BYTES)
+		return 1;
 	if (attribute == 8)
 		function->dynamic_limit = value;
 	return 0;
@@ -98,6 +101,8 @@ int cuOccupancyMaxPotentialBlockSize(int *grid, int *block, struct function *fun
 	mock_counters[MOCK_OCCUPANCY_QUERIES]++;
 	*grid = 216;
 	*block = limit && limit < 1024 ? limit : 1024;
+	if (shared_bytes > (size_t)function->dynamic_limit)
+		*grid = *block = 0;
 	return 0;
 }
 

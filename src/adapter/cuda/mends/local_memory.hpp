@@ -18,8 +18,20 @@ inline void make_room(CUfunction kernel, unsigned dynamic_size)
 		cuFuncSetAttribute(kernel, attribute, int(dynamic_size));
 }
 
+// Above the limit the driver answers with a group of no items, by which the source then divides.
+inline constexpr auto group_size_with_room = [](auto original, int *groups, int *size,
+						CUfunction kernel, auto size_of,
+						size_t dynamic_size, int limit) {
+	make_room(kernel, unsigned(dynamic_size));
+
+	CUresult result = original(groups, size, kernel, size_of, dynamic_size, limit);
+
+	return result == CUDA_SUCCESS && *size == 0 ? CUDA_ERROR_INVALID_VALUE : result;
+};
+
 inline void install()
 {
+	WRAP_CALL(cuOccupancyMaxPotentialBlockSize, group_size_with_room);
 	WRAP_CALL(cuLaunchKernel, [](auto original, CUfunction kernel, unsigned groups_x,
 				     unsigned groups_y, unsigned groups_z, unsigned x, unsigned y,
 				     unsigned z, unsigned dynamic_size, auto... rest) {
