@@ -156,6 +156,9 @@ def test_one_module_gives_the_compiler_the_adapter_and_the_tools(echoing, tmp_pa
     named = urpack(*words, "--adapter", prefix)
     assert "adapter is installed" not in named.stderr and "oneapi-ur," not in named.stderr
     assert run(prefix / "bin/oneapi-ur", *words).stdout == named.stdout
+    write(prefix / "oneapi-root", f"{echoing.root}\n")
+    unnamed = [*request(form, None, "90"), "--prefix", tmp_path / "apps"]
+    assert run(prefix / "bin/oneapi-ur", *unnamed).stdout == named.stdout
     write(tmp_path / "modules" / ("sycl-gpu.lua" if form == "lua" else "sycl-gpu"), named.stdout)
     node = {"LD_LIBRARY_PATH": echoing.driver, "MOCK_GPUS": "90"}
     shown = with_module(tmp_path, form, "icpx -fsycl; sycl-ls; oneapi-ur --version", node).stdout

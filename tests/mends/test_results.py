@@ -11,7 +11,7 @@ from support.mended import ADAPTER
 HOST = ["native-command", "lazy-start", "quiet-queries", "nvml", "host-import"]
 API = """
     null-accessor argument-size local-memory graph-finalize program-binary launch-capabilities
-    context-copy buffer-map buffer-migration sub-buffer queue-release
+    context-copy buffer-map buffer-migration sub-buffer queue-release group-size
 """.split()
 OLDER_2026 = [pytest.param(name, marks=pytest.mark.exhaustive) for name in ("2026.0", "2026.1")]
 VERSIONS = ["2025.3", "2026.2", *OLDER_2026]

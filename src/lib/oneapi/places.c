@@ -11,6 +11,9 @@
 #include "lib/host/sysroot.h"
 #include "lib/oneapi/layout.h"
 
+/* Written by the installer into its --prefix, and beside the oneapi-ur that it places. */
+#define ROOT_RECORD "oneapi-root"
+
 enum clue_kind {
 	CLUE_VARIABLE, /* names a directory */
 	CLUE_LIBSYCL, /* the variable lists directories, and the first with a libsycl counts */
@@ -197,4 +200,26 @@ struct names oneapi_places(struct pool *pool, const char *system_root, struct na
 		names_add_once(pool, &places, *root);
 	names_add_once(pool, &places, ONEAPI_DEFAULT_ROOT);
 	return places;
+}
+
+const char *oneapi_program_prefix(struct pool *pool)
+{
+	const char *program = path_real(pool, "/proc/self/exe");
+
+	return program ? path_parent(pool, path_parent(pool, program)) : NULL;
+}
+
+const char *oneapi_place_of_program(struct pool *pool)
+{
+	const char *prefix = oneapi_program_prefix(pool);
+
+	if (!prefix)
+		return NULL;
+
+	const char *record = file_text(pool, path_join(pool, prefix, ROOT_RECORD));
+
+	if (record)
+		return text_capture(pool, record, "^(/[^\n]*)");
+	/* A wheel puts oneapi-ur into the prefix of the runtime itself. */
+	return layout_libsycl(pool, NULL, path_join(pool, prefix, "lib")) ? prefix : NULL;
 }

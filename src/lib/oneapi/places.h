@@ -19,6 +19,12 @@ struct names oneapi_places(struct pool *pool, const char *system_root, struct na
 /* The prefixes that the environment has made active, best first. Some may hold no runtime. */
 struct names oneapi_active_places(struct pool *pool);
 
+/* The directory above the running program's bin, or NULL. */
+const char *oneapi_program_prefix(struct pool *pool);
+
+/* The root that the running oneapi-ur was installed for, or NULL. */
+const char *oneapi_place_of_program(struct pool *pool);
+
 /* The root of a file in a runtime's bin or library directory; NULL when `file` is NULL or gone. */
 const char *oneapi_place_of_file(struct pool *pool, const char *system_root, const char *file);
 

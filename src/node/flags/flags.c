@@ -26,11 +26,14 @@ static const struct oneapi *with_compiler(struct pool *pool, struct oneapis onea
 /* The icpx on PATH may be a wrapper script or ccache, which would start the launcher again. */
 static const struct oneapi *oneapi_to_launch(struct pool *pool, const char *icpx)
 {
+	const char *own = oneapi_place_of_program(pool);
 	struct names places = { 0 };
 
 	if (icpx)
 		names_add(pool, &places, icpx_prefix(pool, NULL, icpx));
 	names_extend(pool, &places, oneapi_active_places(pool));
+	if (own)
+		names_add(pool, &places, own);
 	names_extend(pool, &places, oneapi_places(pool, NULL, (struct names){ 0 }));
 	FOR_EACH(place, places) {
 		const struct oneapi *found = with_compiler(pool, oneapi_find(pool, *place));
@@ -156,8 +159,7 @@ static bool has_adapter(struct pool *pool, const char *directory, const struct b
 /* The installer's prefix that this program is part of, or NULL. */
 static const char *own_prefix(struct pool *pool)
 {
-	const char *program = path_real(pool, "/proc/self/exe");
-	const char *prefix = program ? path_parent(pool, path_parent(pool, program)) : NULL;
+	const char *prefix = oneapi_program_prefix(pool);
 
 	return prefix && path_is_file(path_join(pool, prefix, "provenance.json")) ? prefix : NULL;
 }

@@ -1,26 +1,15 @@
-#include "lib/base/file.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "lib/host/sysroot.h"
 #include "node/doctor/survey/survey.h"
 
-/* Written by the installer into its --prefix, and beside the oneapi-ur that it places. */
-#define ROOT_RECORD "oneapi-root"
-
 static void find_own_prefix(struct pool *pool, struct survey *survey)
 {
-	const char *self = survey->request.system_root ? NULL : path_real(pool, "/proc/self/exe");
+	const char *prefix = survey->request.system_root ? NULL : oneapi_program_prefix(pool);
 
-	if (!self)
+	if (!prefix)
 		return;
-
-	const char *prefix = path_parent(pool, path_parent(pool, self));
-	const char *record = file_text(pool, path_join(pool, prefix, ROOT_RECORD));
-
-	survey->own_prefix.oneapi_root = text_capture(pool, record ?: "", "^(/[^\n]*)");
-	/* A wheel puts oneapi-ur into the prefix of the runtime itself. */
-	if (!record && layout_libsycl(pool, NULL, path_join(pool, prefix, "lib")))
-		survey->own_prefix.oneapi_root = prefix;
+	survey->own_prefix.oneapi_root = oneapi_place_of_program(pool);
 	if (path_is_file(path_join(pool, prefix, "env.sh")))
 		survey->own_prefix.path = prefix;
 }
