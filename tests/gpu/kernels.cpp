@@ -1,4 +1,4 @@
-// Run by hand on an NVIDIA GPU; docs/internals/benchmarks.md says how.
+// Run by hand on an NVIDIA GPU; docs/internals/testing.md says how.
 //   kernels         checks the answers of some kernels, and that memory hints reach the driver
 //   kernels time    prints the best time of a launch and of copies, in microseconds
 #include <cstdio>
