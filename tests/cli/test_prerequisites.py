@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from support import URPACK, libraries, need, run, urpack, urpack_json
-from support.sample import build_arguments
+from support.sample import build_arguments, copy_sample
 from support.upstream import Server, path_with_only, pinned_manifest
 
 
@@ -64,6 +64,15 @@ def test_the_range_is_each_releases_own(kit):
     assert "needs CUDA 12.2" in urpack(*arguments, "--oneapi", "2026.1", status=1).stderr
     arguments[-1] = toolkit(kit, "next", "14000")
     assert "newer than any" in urpack(*arguments, "--oneapi", "2025.3").stderr
+
+
+def test_the_oldest_cuda_builds_a_source_that_uses_a_later_name_of_nvml(kit):
+    old = toolkit(kit, "old", "11080")
+    with open(old / "include/nvml.h", "a") as header:
+        header.write("int nvmlDeviceGetCurrentClocksThrottleReasons();\n")
+    use = "using ask = decltype(nvmlDeviceGetCurrentClocksEventReasons);\n"
+    source = copy_sample(Path("llvm"), {"source/adapters/cuda/start.cpp": use})
+    assert "with CUDA 11.8" in urpack(*build_arguments(kit, source, old)).stderr
 
 
 def test_the_hosts_cuda_is_found(kit):

@@ -135,7 +135,9 @@ inline void install()
 IN_PLACE_OF_NVML(nvmlInit_v2)
 IN_PLACE_OF_NVML(nvmlShutdown)
 IN_PLACE_OF_NVML(nvmlDeviceGetHandleByIndex_v2)
+#ifndef nvmlDeviceGetCurrentClocksEventReasons // before CUDA 12.2, it stands for the older name
 IN_PLACE_OF_NVML(nvmlDeviceGetCurrentClocksEventReasons)
+#endif
 IN_PLACE_OF_NVML(nvmlDeviceGetCurrentClocksThrottleReasons)
 IN_PLACE_OF_NVML(nvmlDeviceGetPowerManagementLimit)
 IN_PLACE_OF_NVML(nvmlDeviceGetPowerManagementLimitConstraints)

@@ -7,6 +7,11 @@ static_assert(CUDA_VERSION / 1000 == URPACK_CUDA_MAJOR &&
 		      CUDA_VERSION % 1000 / 10 == URPACK_CUDA_MINOR,
 	      "the compiler found another cuda.h than that of the toolkit that urpack chose");
 
+#if CUDA_VERSION < 12020
+// The source of oneAPI 2025.2 uses the name that CUDA 12.2 gave this call.
+#define nvmlDeviceGetCurrentClocksEventReasons nvmlDeviceGetCurrentClocksThrottleReasons
+#endif
+
 #if CUDA_VERSION >= 13000
 // CUDA 13 takes a location where earlier versions took a device. These overloads accept the
 // earlier form, and leave a source that already uses the new one alone.
