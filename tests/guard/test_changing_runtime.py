@@ -47,7 +47,7 @@ def test_the_runtime_is_replaced_under_the_installers_adapter(bench, tmp_path):
     libdir = real_runtime(tmp_path / "environment", "2025.3")
     run("sh", installer(bench), "--oneapi-root", libdir.parent)
     for path in list(libdir.glob("lib*")):
-        if "cuda" not in path.name and not path.name.startswith("libumf.so.1"):
+        if "adapter_cuda" not in path.name and not path.name.startswith("libumf.so.1"):
             path.unlink()
     shutil.copytree(real_runtime(tmp_path, "2025.2"), libdir, symlinks=True, dirs_exist_ok=True)
     listed, said = list_devices(bench, libdir, libdir)

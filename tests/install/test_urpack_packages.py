@@ -12,7 +12,7 @@ from support.packages import FILE, NAME, files_of
 from support.sample import SAMPLE, build_arguments
 from support.suites import SUITES, Suite
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.exhaustive
 
 BUILDER = [
     "build-essential",
@@ -89,7 +89,6 @@ def assert_no_compiler_warning(result):
     assert not re.findall(r".*\.[ch]:\d+:\d+: warning:.*", result.stdout + result.stderr)
 
 
-@pytest.mark.exhaustive
 @pytest.mark.parametrize("suite", SUITES)
 def test_its_deb(kit, suite):
     system, tree = Builder(suite), release_tree()
@@ -100,7 +99,6 @@ def test_its_deb(kit, suite):
     system.build_adapter(kit)
 
 
-@pytest.mark.exhaustive
 def test_its_rpm(kit):
     system, tree = Builder("trixie"), release_tree()
     run("tar", "-czf", f"{tree}.tar.gz", tree)
