@@ -55,7 +55,7 @@ class TestAdapter:
     def test_the_unified_layout_lacks_the_link(self, machine):
         view = machine.root / "2025.3/lib"
         for path in machine.lib.iterdir():
-            if "cuda" not in path.name:
+            if not path.match("*[-_]cuda*"):
                 link(view / path.name, f"../../compiler/2025.3/lib/{path.name}")
         assert checks(machine.doctor(), "warning") == ["unified-layout"]
         machine.path[0] = view

@@ -209,7 +209,7 @@ class Machine:
         return directory
 
     def remove_adapter(self):
-        for path in self.lib.glob("*cuda*"):
+        for path in self.lib.glob("*[-_]cuda*"):
             path.unlink()
 
     def environment(self):
