@@ -34,7 +34,8 @@ def test_a_mend_applies_wholly_or_not_at_all_and_not_to_a_cured_source():
     unrecognised = ["sub-buffer", "null-accessor", "host-import"]
     dropped = {mend["name"]: mend["reason"] for mend in record["mends_dropped"]}
     assert dropped == {"graph-finalize": "cured", **dict.fromkeys(unrecognised, "unrecognised")}
-    assert "argument-size" in [mend["name"] for mend in record["mends"]]
+    applied = {mend["name"] for mend in record["mends"]}
+    assert "argument-size" in applied and not applied & dropped.keys()
     assert f"do not recognise its source: {', '.join(unrecognised)}" in said.stderr
     assert "graph-finalize" not in said.stderr and snapshot(source) == before
 

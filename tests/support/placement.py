@@ -101,7 +101,7 @@ def add_foreign(directory, name=FILE, content=b"somebody else's adapter", dot=""
 
 def ours_in(directory):
     """The names of all that placing may leave in a directory."""
-    return {path.name for path in Path(directory).glob("*[-_]cuda*")}
+    return {path.name for path in Path(directory).glob("*") if "cuda" in path.name}
 
 
 def receipt_in(directory):
