@@ -29,11 +29,10 @@ ASSETS := LICENSE manifests/manifest.json docs/oneapi-ur.1 specs/urpack.bash \
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o $(BUILD)/node_binaries.o \
 	$(BUILD)/node_sources.o
 
-# oneapi-ur is made of src/node and src/lib, less what needs librpm, libarchive or libcurl. urpack
-# carries it ready made, and as sources for --toolchain conda. A sanitizer would tie it to this machine.
-NODE_FILES := manifests/manifest.json scripts/embed $(sort \
-	$(filter-out src/lib/archive/% $(addprefix src/lib/base/,digest.c download.c), \
-	$(shell find src/adapter/fit src/lib src/node -type f ! -path '*/recipe/*')))
+# oneapi-ur is made of src/node and src/lib. urpack carries it ready made, and as sources for
+# --toolchain conda. A sanitizer would tie it to this machine.
+NODE_FILES := manifests/manifest.json scripts/embed \
+	$(sort $(shell find src/adapter/fit src/lib src/node -type f))
 NODE_CFLAGS := $(filter-out -fsanitize% -fno-sanitize%,$(CFLAGS))
 NODE_BUILD := $(BUILD)$(if $(filter -fsanitize%,$(CFLAGS)),/plain)
 NODE_OBJECTS := $(patsubst %.c,$(NODE_BUILD)/%.o,$(filter %.c,$(NODE_FILES))) $(BUILD)/node_assets.o

@@ -3,9 +3,11 @@
  * LD_LIBRARY_PATH: beside itself, or in /usr/lib where no /proc says where it is, as in a chroot.
  */
 #include "lib/base/program.h"
+#include "lib/base/text.h"
 #include "lib/cli/dispatch.h"
 #include "lib/model/node_program.h"
 #include "node/cli/commands.h"
+#include "node/vendor/driver.h"
 
 const char *const program_name = NODE_PROGRAM;
 
@@ -17,6 +19,7 @@ int main(int count, char **words)
 		COUNT(commands), NULL
 	};
 
-	(void)count;
+	if (count > 1 && text_equal(words[1], PROBE_WORD))
+		probe_main(words + 2);
 	return dispatch_main(&table, words);
 }

@@ -1,7 +1,9 @@
-#include "lib/base/digest.h"
+#include "lib/base/text.h"
 #include "lib/cli/dispatch.h"
 #include "node/cli/commands.h"
+#include "node/vendor/driver.h"
 #include "urpack/cli/commands.h"
+#include "urpack/io/digest.h"
 
 static const struct command *const commands[] = {
 	&list_command,	  &update_command, &fetch_command, &build_command,
@@ -16,6 +18,7 @@ int main(int count, char **words)
 		commands, COUNT(commands), digest_setup
 	};
 
-	(void)count;
+	if (count > 1 && text_equal(words[1], PROBE_WORD))
+		probe_main(words + 2);
 	return dispatch_main(&table, words);
 }

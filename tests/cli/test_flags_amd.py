@@ -44,7 +44,7 @@ def test_one_program_for_three_vendors(env, tmp_path):
 
 
 def test_icpx_takes_every_amd_target_that_we_name(env, tmp_path):
-    source = (TOP / "src/lib/backend/hip/compiler.c").read_text()
+    source = (TOP / "src/node/vendor/hip/compiler.c").read_text()
     archs = re.findall(r'"(gfx\w+)"', re.search(r"short_names\[\] = {.*?}", source, re.S)[0])
     printed = urpack("flags", "--arch", ",".join(archs), "--rocm", bitcode(), env=env)
     steps = icpx("-###", "-c", *printed.stdout.split(), write(tmp_path / "app.cpp", TINY)).stderr

@@ -2,10 +2,10 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-#include "lib/base/digest.h"
 #include "lib/model/provenance.h"
 #include "lib/oneapi/interface.h"
 #include "urpack/audit/audit.h"
+#include "urpack/io/digest.h"
 
 static void read_for_the_guard(struct pool *pool, struct bytes image)
 {

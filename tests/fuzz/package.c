@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/archive/rpm_parts.h"
-#include "lib/base/digest.h"
 #include "lib/base/text.h"
+#include "urpack/archive/rpm_parts.h"
+#include "urpack/io/digest.h"
 #include "urpack/repo/intake/reader.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

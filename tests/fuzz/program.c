@@ -14,13 +14,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	FOR_EACH(backend, backends) {
 		struct gpu_codes codes = { 0 };
 
-		if ((*backend)->driver)
-			(*backend)->driver->images.read(&pool, file, &codes);
+		if (driver_of(*backend))
+			driver_of(*backend)->images.read(&pool, file, &codes);
 	}
 	if (!device_code_read(&pool, "fuzz", file, &images, &err))
 		return 0;
 	FOR_EACH(image, images)
 		FOR_EACH(code, image->codes)
-			image->backend->driver->images.runs_on(code, "sm_90");
+			driver_of(image->backend)->images.runs_on(code, "sm_90");
 	return 0;
 }

@@ -4,11 +4,11 @@
 
 #include <stdlib.h>
 
-#include "lib/archive/bundle_reader.h"
 #include "lib/base/file.h"
 #include "lib/base/text.h"
 #include "lib/model/provenance.h"
 #include "lib/model/receipt.h"
+#include "urpack/archive/bundle_reader.h"
 
 static struct bytes fixture(struct pool *pool, const char *name)
 {

@@ -2,7 +2,6 @@
 
 #include <signal.h>
 
-#include "lib/backend/driver.h"
 #include "lib/base/json.h"
 #include "lib/base/program.h"
 #include "lib/base/text.h"
@@ -64,8 +63,6 @@ enum exit_status dispatch_main(const struct command_table *commands, char **word
 		print_help(commands, stderr);
 		return EXIT_USAGE;
 	}
-	if (text_equal(words[1], PROBE_WORD))
-		probe_main(words + 2);
 	if (text_matches(words[1], "^(--help|-h|help)$")) {
 		print_help(commands, stdout);
 	} else if (text_equal(words[1], "--version")) {

@@ -13,16 +13,13 @@ struct backend {
 	const char *driver_libraries[4];
 	const char *driver_symbols; /* matches the names of the driver's functions */
 	bool uses_umf; /* its adapter links UMF */
+	bool has_gpus; /* it serves one vendor's GPUs, whose driver doctor can examine */
 	const char
 		*linked_in_from; /* the first release whose libsycl holds this adapter, or NULL */
-
-	/* Its operations; src/lib/backend has the types. NULL where it has none of a kind. */
-	const struct backend_builder *builder; /* to build and package the adapter */
-	const struct backend_driver *driver; /* to examine a node */
-	const struct backend_compiler *compiler; /* to compile programs for its devices */
 };
 
-/* src/lib/backend/table.c defines these. */
+/* backend_table.c defines these. */
+extern const struct backend cuda_backend, hip_backend, opencl_backend;
 extern const struct backend_list {
 	const struct backend *const *items;
 	size_t count;

@@ -37,7 +37,7 @@ static bool read_backend(const char *name, const struct backend **backend, struc
 		err->usage = true;
 		return false;
 	}
-	if (!(*backend)->driver)
+	if (!driver_of(*backend))
 		return fail_usage(err, "leave out --backend; sycl-ls lists those devices",
 				  "doctor cannot examine %s", (*backend)->devices);
 	return true;

@@ -29,7 +29,7 @@ static bool run(struct pool *pool, const struct arguments *args, enum exit_statu
 
 	(void)status;
 	FOR_EACH(backend, backends) {
-		const struct backend_compiler *compiler = (*backend)->compiler;
+		const struct backend_compiler *compiler = compiler_of(*backend);
 		const char *option = compiler ? compiler->toolkit_option : NULL;
 
 		if (option && arguments_has(args, option))

@@ -79,7 +79,7 @@ static struct answer can_compile(struct pool *pool, const struct survey *survey,
 	}
 
 	const char *example =
-		text_format(pool, " --arch %s", survey->backend->compiler->arch_example);
+		text_format(pool, " --arch %s", compiler_of(survey->backend)->arch_example);
 
 	*choice = found.choice;
 	answer.kind = ANSWER_YES;
@@ -108,7 +108,7 @@ static bool add_trial(struct pool *pool, const struct survey *survey, struct cho
 	answer->detail = "";
 	if (trial.compiled)
 		findings_add(pool, &answer->findings, SEVERITY_FAILURE, "kernel-run",
-			     survey->backend->driver->advice.inspect, "%s", trial.fault);
+			     driver_of(survey->backend)->advice.inspect, "%s", trial.fault);
 	else
 		findings_add(pool, &answer->findings, SEVERITY_FAILURE, "kernel-compile",
 			     text_format(pool, "'icpx $(%s flags) -v app.cpp' shows each step",

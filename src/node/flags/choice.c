@@ -2,19 +2,19 @@
 
 #include <stdlib.h>
 
-#include "lib/backend/driver.h"
 #include "lib/base/log.h"
 #include "lib/base/program.h"
 #include "lib/base/text.h"
 #include "node/flags/store.h"
+#include "node/vendor/driver.h"
 
 static const char *example(struct pool *pool)
 {
 	struct names examples = { 0 };
 
 	FOR_EACH(backend, backends)
-		if ((*backend)->compiler)
-			names_add(pool, &examples, (*backend)->compiler->arch_example);
+		if (compiler_of(*backend))
+			names_add(pool, &examples, compiler_of(*backend)->arch_example);
 	return names_join(pool, examples, ",");
 }
 
@@ -24,8 +24,8 @@ static const char *spelling_advice(struct pool *pool)
 
 	buffer_format(&advice, "write it as %s", example(pool));
 	FOR_EACH(backend, backends)
-		if ((*backend)->compiler && (*backend)->compiler->arch_advice)
-			buffer_format(&advice, "; %s", (*backend)->compiler->arch_advice);
+		if (compiler_of(*backend) && compiler_of(*backend)->arch_advice)
+			buffer_format(&advice, "; %s", compiler_of(*backend)->arch_advice);
 	return buffer_text(&advice);
 }
 
@@ -35,10 +35,10 @@ static struct names archs_among(struct pool *pool, const struct backend *backend
 {
 	struct names archs = { 0 };
 
-	if (!backend->compiler)
+	if (!compiler_of(backend))
 		return archs;
 	FOR_EACH(word, words) {
-		const char *arch = backend->compiler->parse_arch(pool, text_lower(pool, *word));
+		const char *arch = compiler_of(backend)->parse_arch(pool, text_lower(pool, *word));
 
 		if (arch) {
 			names_add_once(pool, &archs, arch);
@@ -71,7 +71,7 @@ bool choices_parse(struct pool *pool, struct names lists, struct choices *choice
 
 static void warn_of_override(struct pool *pool, const struct choice *choice)
 {
-	const char *variable = choice->backend->driver->arch_variable;
+	const char *variable = driver_of(choice->backend)->arch_variable;
 	const char *value = variable ? getenv(variable) : NULL;
 
 	if (value && *value)
@@ -86,7 +86,7 @@ bool choices_detect(struct pool *pool, struct choices *choices, struct error *er
 	struct names vendors = { 0 };
 
 	FOR_EACH(backend, backends) {
-		if (!(*backend)->driver)
+		if (!driver_of(*backend))
 			continue;
 
 		struct driver_answer answer = driver_ask(pool, *backend, NULL, options);
@@ -106,11 +106,11 @@ bool choices_detect(struct pool *pool, struct choices *choices, struct error *er
 			LIST_ADD(pool, *choices, choice);
 			return true;
 		}
-		names_add(pool, &vendors, (*backend)->driver->gpu_vendor);
+		names_add(pool, &vendors, driver_of(*backend)->gpu_vendor);
 	}
 	return fail(err,
 		    text_format(pool, "name the GPUs, as in --arch %s; '%s doctor' says why",
-				default_backend->compiler->arch_example, program_name),
+				compiler_of(default_backend)->arch_example, program_name),
 		    "this machine shows no %s GPU", names_join(pool, vendors, " or "));
 }
 
@@ -125,7 +125,7 @@ struct names choices_archs(struct pool *pool, struct choices choices)
 
 bool choice_needs_triple(const struct choice *choice, const char *target)
 {
-	const struct backend_compiler *compiler = choice->backend->compiler;
+	const struct backend_compiler *compiler = compiler_of(choice->backend);
 
 	return compiler->has_short_name && !compiler->has_short_name(target);
 }
@@ -135,7 +135,7 @@ struct names choices_target_flags(struct pool *pool, struct choices choices)
 	struct names targets = { 0 }, arch_flags = { 0 }, flags = { 0 };
 
 	FOR_EACH(choice, choices) {
-		const struct backend_compiler *compiler = choice->backend->compiler;
+		const struct backend_compiler *compiler = compiler_of(choice->backend);
 
 		FOR_EACH(target, choice->aim.targets) {
 			if (!choice_needs_triple(choice, *target)) {
@@ -159,7 +159,7 @@ struct names choices_target_flags(struct pool *pool, struct choices choices)
 
 const char *choice_flag_for(struct pool *pool, const struct backend *backend, const char *arch)
 {
-	const char *target = backend->compiler->target_for(arch);
+	const char *target = compiler_of(backend)->target_for(arch);
 	struct choice choice = { .backend = backend };
 
 	if (!target)
@@ -171,15 +171,15 @@ const char *choice_flag_for(struct pool *pool, const struct backend *backend, co
 struct toolkits choice_toolkits(struct pool *pool, const char *system_root,
 				const struct backend *backend)
 {
-	if (!backend->compiler->find_toolkits)
+	if (!compiler_of(backend)->find_toolkits)
 		return (struct toolkits){ 0 };
-	return backend->compiler->find_toolkits(pool, system_root);
+	return compiler_of(backend)->find_toolkits(pool, system_root);
 }
 
 bool choice_first_toolkit(const struct backend *backend, struct toolkits toolkits,
 			  const struct toolkit **toolkit, struct error *err)
 {
-	const struct backend_compiler *compiler = backend->compiler;
+	const struct backend_compiler *compiler = compiler_of(backend);
 
 	*toolkit = NULL;
 	if (!compiler->find_toolkits)
@@ -199,7 +199,7 @@ bool choice_first_toolkit(const struct backend *backend, struct toolkits toolkit
 bool choice_make(struct pool *pool, struct choice *choice, struct toolkits toolkits,
 		 struct error *err)
 {
-	const struct backend_compiler *compiler = choice->backend->compiler;
+	const struct backend_compiler *compiler = compiler_of(choice->backend);
 	struct aim *aim = &choice->aim;
 	const struct toolkit *first;
 	struct error later;
@@ -238,7 +238,7 @@ bool choice_wrap(struct pool *pool, struct choice *choice, const char *parent, s
 
 const char *choice_path_flag(struct pool *pool, const struct choice *choice)
 {
-	const char *flag = choice->backend->compiler->path_flag;
+	const char *flag = compiler_of(choice->backend)->path_flag;
 
 	return flag ? text_format(pool, "%s%s", flag, choice->aim.path) : NULL;
 }

@@ -1,8 +1,8 @@
 /* Chooses how to compile for each backend's devices, and gives icpx's flags for the choices. */
 #pragma once
 
-#include "lib/backend/compiler.h"
 #include "lib/model/backend.h"
+#include "node/vendor/compiler.h"
 
 struct choice {
 	const struct backend *backend;

@@ -11,6 +11,7 @@
 #include "lib/oneapi/interface.h"
 #include "node/flags/icpx.h"
 #include "node/flags/store.h"
+#include "node/vendor/driver.h"
 
 /* The newest of them that has a compiler, or NULL. */
 static const struct oneapi *with_compiler(struct pool *pool, struct oneapis oneapis)
@@ -47,7 +48,7 @@ static const struct oneapi *oneapi_to_launch(struct pool *pool, const char *icpx
 static bool check_compiler(const char *icpx, const struct choice *choice, struct error *err)
 {
 	FOR_EACH(arch, choice->archs) {
-		const char *target = choice->backend->compiler->target_for(*arch);
+		const char *target = compiler_of(choice->backend)->target_for(*arch);
 
 		if (target && choice_needs_triple(choice, target) &&
 		    !icpx_check_arch(icpx, choice->backend, target, err))
@@ -92,7 +93,7 @@ static bool choose(struct pool *pool, const struct flags_request *request, struc
 
 	FOR_EACH(named, request->toolkits)
 		if (named->backend == backend &&
-		    !backend->compiler->read_toolkits(pool, named->path, &toolkits, err))
+		    !compiler_of(backend)->read_toolkits(pool, named->path, &toolkits, err))
 			return false;
 	if (!toolkits.count)
 		toolkits = choice_toolkits(pool, NULL, backend);
@@ -112,7 +113,7 @@ static void warn_of_unused_toolkits(const struct flags_request *request, struct 
 			used |= choice->backend == named->backend;
 		if (!used)
 			log_warning("--%s is not used, since nothing is compiled for %s",
-				    named->backend->compiler->toolkit_option,
+				    compiler_of(named->backend)->toolkit_option,
 				    named->backend->devices);
 	}
 }
@@ -177,7 +178,7 @@ static bool find_adapter(struct pool *pool, const struct flags_request *request,
 			    "adapter inside oneAPI, leave --adapter out",
 			    "%s is no prefix with an adapter for these GPUs", prefix);
 	FOR_EACH(choice, flags->choices)
-		if (choice->backend->driver &&
+		if (driver_of(choice->backend) &&
 		    !has_adapter(pool, flags->adapter_directory, choice->backend) &&
 		    !has_adapter(pool, oneapi->library_directory, choice->backend))
 			log_warning("programs will find no %s until their adapter is installed in "

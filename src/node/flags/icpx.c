@@ -1,10 +1,10 @@
 #include "node/flags/icpx.h"
 
-#include "lib/backend/compiler.h"
 #include "lib/base/path.h"
 #include "lib/base/process.h"
 #include "lib/base/text.h"
 #include "lib/host/sysroot.h"
+#include "node/vendor/compiler.h"
 
 static const char *find_file(struct pool *pool, const char *system_root, const char *top,
 			     const char *pattern)
@@ -67,7 +67,7 @@ bool icpx_check(const char *system_root, const char *icpx, const struct backend 
 	};
 	AUTO_POOL struct pool pool = { 0 };
 	const char *prefix = icpx_prefix(&pool, system_root, icpx);
-	const char *word = backend->compiler->libspirv;
+	const char *word = compiler_of(backend)->libspirv;
 
 	/* A wrapper script stands far from the compiler's files, and tells nothing. */
 	if (!word || !has_device_libraries(&pool, system_root, prefix))
@@ -92,7 +92,7 @@ bool icpx_check_arch(const char *icpx, const struct backend *backend, const char
 	struct process_result result;
 
 	names_add_all(&pool, &process.argv, icpx, "-###", "-fsycl",
-		      text_format(&pool, "-fsycl-targets=%s", backend->compiler->triple),
+		      text_format(&pool, "-fsycl-targets=%s", compiler_of(backend)->triple),
 		      "-Xsycl-target-backend", text_format(&pool, "--offload-arch=%s", arch), "-c",
 		      "-x", "c++", "/dev/null", NULL);
 	if (!process_run(&pool, &process, &result, err))

@@ -49,7 +49,7 @@ static const char *serve_lines(struct pool *pool, struct choices choices)
 	struct names lines = { 0 };
 
 	FOR_EACH(choice, choices) {
-		const struct backend_compiler *compiler = choice->backend->compiler;
+		const struct backend_compiler *compiler = compiler_of(choice->backend);
 		const char *flag = choice_path_flag(pool, choice);
 
 		if (flag)
@@ -105,7 +105,7 @@ static const char *has_site_targets(struct pool *pool, struct choices choices)
 
 	buffer_format(&condition, "1");
 	FOR_EACH(choice, choices) {
-		const struct backend_compiler *compiler = choice->backend->compiler;
+		const struct backend_compiler *compiler = compiler_of(choice->backend);
 
 		FOR_EACH(target, choice->aim.targets)
 			if (compiler->has_short_name && compiler->has_short_name(*target))

@@ -1,7 +1,7 @@
 /* Keeps the directories that flags name. Each appears whole or not at all, and never changes. */
 #pragma once
 
-#include "lib/backend/compiler.h"
+#include "node/vendor/compiler.h"
 
 /* Whether a path stays one word in `icpx $(urpack flags)`, and in a Makefile's $(shell ...). */
 bool store_is_plain_word(const char *path);

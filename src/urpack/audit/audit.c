@@ -1,11 +1,11 @@
 #include "urpack/audit/audit.h"
 
-#include "lib/backend/builder.h"
-#include "lib/base/digest.h"
 #include "lib/base/log.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
-#include "lib/model/distribution.h"
+#include "urpack/builder/backend/builder.h"
+#include "urpack/io/digest.h"
+#include "urpack/model/distribution.h"
 
 #define REBUILD "build it with 'urpack build'"
 #define SYSTEM_LIBRARIES                                                                           \
@@ -193,7 +193,7 @@ static struct floors find_floors(struct audit *audit)
 {
 	struct floors floors = { elf_floor(&audit->elf, "GLIBC"), elf_floor(&audit->elf, "GLIBCXX"),
 				 elf_floor(&audit->elf, "CXXABI"), NULL };
-	const struct backend_builder *builder = audit->request->item.backend->builder;
+	const struct backend_builder *builder = builder_of(audit->request->item.backend);
 	struct names symbols = { 0 };
 
 	FOR_EACH(import, audit->elf.imports)

@@ -2,10 +2,8 @@
 
 #include <string.h>
 
-#include "lib/base/digest.h"
 #include "lib/base/file.h"
 #include "lib/base/log.h"
-#include "lib/base/parallel.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "urpack/audit/audit.h"
@@ -13,6 +11,8 @@
 #include "urpack/builder/source/source.h"
 #include "urpack/builder/source/source_interface.h"
 #include "urpack/builder/toolchain/toolchain.h"
+#include "urpack/io/digest.h"
+#include "urpack/io/parallel.h"
 
 enum {
 	OUTPUT_SIZE_LIMIT = 512 << 20
@@ -53,7 +53,7 @@ static bool get_sdks(struct pool *pool, const struct cache *cache, struct work *
 		     struct error *err)
 {
 	const struct plan *plan = work->plan;
-	const struct backend_builder *builder = plan->item.backend->builder;
+	const struct backend_builder *builder = builder_of(plan->item.backend);
 	const char *prefix;
 
 	work->vendor = plan->vendor.sdk;

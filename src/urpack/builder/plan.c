@@ -100,7 +100,7 @@ bool plan_wants_conda(const struct build_options *options, struct item item)
 bool plan_make(struct pool *pool, const struct build_options *options, struct item item,
 	       const struct oneapi *oneapi, struct plan *plan, struct error *err)
 {
-	const struct backend_builder *builder = item.backend->builder;
+	const struct backend_builder *builder = builder_of(item.backend);
 
 	*plan = (struct plan){
 		.item = item,

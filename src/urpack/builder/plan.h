@@ -1,7 +1,7 @@
 /* What a build will use, decided from the options and this machine with no download. */
 #pragma once
 
-#include "lib/backend/builder.h"
+#include "urpack/builder/backend/builder.h"
 #include "urpack/builder/source/source.h"
 
 struct build_options {

@@ -1,8 +1,8 @@
-#include "lib/backend/builder.h"
 #include "lib/base/file.h"
 #include "lib/base/text.h"
 #include "lib/host/elf.h"
 #include "lib/model/provenance.h"
+#include "urpack/builder/backend/builder.h"
 #include "urpack/cli/commands.h"
 
 enum {
@@ -20,10 +20,10 @@ static bool find_stubs(struct pool *pool, const struct backend *backend, const c
 {
 	if (!toolkit)
 		return true;
-	if (!backend->builder->stubs)
+	if (!builder_of(backend)->stubs)
 		return fail_usage(err, "leave it out", "--cuda does not go with a %s adapter",
 				  backend->title);
-	return backend->builder->stubs(pool, toolkit, stubs, err);
+	return builder_of(backend)->stubs(pool, toolkit, stubs, err);
 }
 
 static const struct backend *backend_by_soname(struct pool *pool, const char *soname)

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "lib/cli/command_line.h"
-#include "lib/oneapi/selection.h"
 #include "urpack/audit/audit.h"
 #include "urpack/builder/plan.h"
+#include "urpack/builder/selection.h"
 
 extern const struct command list_command;
 extern const struct command fetch_command;

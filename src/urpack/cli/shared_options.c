@@ -1,9 +1,9 @@
 #include "urpack/cli/commands.h"
 
 #include "lib/base/log.h"
-#include "lib/base/parallel.h"
 #include "lib/base/path.h"
 #include "urpack/builder/source/mending.h"
+#include "urpack/io/parallel.h"
 
 #define TOOLCHAINS "host|conda"
 #define TRACINGS "auto|on|off"
@@ -69,8 +69,8 @@ static bool check_use(const struct arguments *args, enum tracing tracing, struct
 	bool traces = false, takes_named_sdk = false;
 
 	FOR_EACH(item, items) {
-		traces |= item->backend->builder->traces;
-		takes_named_sdk |= item->backend->builder->open_download != NULL;
+		traces |= builder_of(item->backend)->traces;
+		takes_named_sdk |= builder_of(item->backend)->open_download != NULL;
 	}
 	if (arguments_has(args, "cuda") && !takes_named_sdk)
 		return fail_usage(err, "leave it out", "--cuda means nothing to the %s backend",

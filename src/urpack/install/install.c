@@ -76,7 +76,7 @@ static bool examine(struct pool *pool, const struct manifest *manifest, const st
 		.manifest = manifest,
 	};
 
-	if (!request.backend->driver)
+	if (!request.backend->has_gpus)
 		return true;
 	installation->survey = survey_take(pool, &request);
 	return diagnose(pool, installation->survey, false, &installation->diagnosis, err);

@@ -1,9 +1,9 @@
 /* `urpack install`: from a plan to an adapter in place with no package, and back. */
 #pragma once
 
-#include "lib/oneapi/selection.h"
 #include "node/doctor/diagnosis.h"
 #include "urpack/builder/build.h"
+#include "urpack/builder/selection.h"
 
 /*
  * Narrows the selection to one runtime and its item. That is the active runtime, else the one that

@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "lib/base/asset.h"
-#include "lib/base/digest.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "lib/model/version.h"
+#include "urpack/io/digest.h"
 #include "urpack/pack/numbering/changes.h"
 
 struct package_identity node_package_pattern(struct pool *pool,

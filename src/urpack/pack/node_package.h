@@ -1,7 +1,7 @@
 /* oneapi-ur's own rpm and deb, and their version. Results live in the pool. */
 #pragma once
 
-#include "lib/model/entry.h"
+#include "urpack/model/entry.h"
 #include "urpack/pack/formats/format.h"
 #include "urpack/pack/node_contents.h"
 

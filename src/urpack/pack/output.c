@@ -3,12 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#include "lib/base/digest.h"
 #include "lib/base/file.h"
 #include "lib/base/log.h"
-#include "lib/base/parallel.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
+#include "urpack/io/digest.h"
+#include "urpack/io/parallel.h"
 #include "urpack/pack/node_package.h"
 #include "urpack/pack/numbering/numbering.h"
 

@@ -1,7 +1,7 @@
 /* From an artifact to its files in the output directory. */
 #pragma once
 
-#include "lib/model/entry.h"
+#include "urpack/model/entry.h"
 #include "urpack/pack/formats/format.h"
 
 struct output {

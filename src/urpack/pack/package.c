@@ -2,13 +2,13 @@
 
 #include <string.h>
 
-#include "lib/backend/builder.h"
 #include "lib/base/asset.h"
 #include "lib/base/names.h"
 #include "lib/base/template.h"
 #include "lib/base/text.h"
 #include "lib/base/url.h"
 #include "lib/model/provenance.h"
+#include "urpack/builder/backend/builder.h"
 
 #define OUR_LICENCE "Apache-2.0"
 
@@ -73,7 +73,7 @@ struct package_identity package_identify(struct pool *pool, const struct package
 static bool write_description(struct pool *pool, struct package *package, struct error *err)
 {
 	const struct artifact *artifact = package->artifact;
-	const struct backend_builder *builder = artifact->item.backend->builder;
+	const struct backend_builder *builder = builder_of(artifact->item.backend);
 	const char *major =
 		builder->runtime_major ? builder->runtime_major(pool, artifact->needed) : NULL;
 	const char *driver = artifact->floors.driver;

@@ -1,9 +1,9 @@
 /* The one description of a package that every writer works from. All of it lives in the pool. */
 #pragma once
 
-#include "lib/archive/bundle.h"
 #include "lib/model/artifact.h"
 #include "lib/model/node_program.h"
+#include "urpack/archive/bundle.h"
 #include "urpack/pack/numbering/record.h"
 
 enum package_kind {

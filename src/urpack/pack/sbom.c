@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "lib/base/digest.h"
 #include "lib/base/text.h"
 #include "lib/model/version.h"
+#include "urpack/io/digest.h"
 #include "urpack/pack/numbering/changes.h"
 
 #define UNKNOWN "NOASSERTION"

@@ -8,10 +8,10 @@
 
 #include <linux/fs.h>
 
-#include "lib/base/digest.h"
 #include "lib/base/directory.h"
 #include "lib/base/file.h"
 #include "lib/base/path.h"
+#include "urpack/io/digest.h"
 
 #define LOCK_FILE ".urpack-lock"
 #define WORK_DIRECTORY ".urpack-work"

@@ -1,8 +1,8 @@
 /* What a check gets, the checks that all backends share, and their common remedies. */
 #pragma once
 
-#include "lib/host/advice.h"
 #include "node/doctor/survey/survey.h"
+#include "node/machine/advice.h"
 
 /* For the macros exam_fail(), exam_warn() and exam_note() of backend/driver.h. */
 struct exam {

@@ -29,12 +29,12 @@ void check_driver_path(const struct exam *exam)
 	if (found.count)
 		exam_fail(exam, add_directory_of(exam, found.items[0]),
 			  "%s's library is %s, where the dynamic linker does not look",
-			  exam->backend->driver->title, found.items[0]);
+			  driver_of(exam->backend)->title, found.items[0]);
 }
 
 void check_driver_version(const struct exam *exam)
 {
-	const struct backend_driver *kind = exam->backend->driver;
+	const struct backend_driver *kind = driver_of(exam->backend);
 	const struct driver_facts *driver = &exam->survey->driver;
 
 	if (driver->library ||
@@ -60,7 +60,7 @@ void check_driver_version(const struct exam *exam)
 
 void check_driver_incomplete(const struct exam *exam)
 {
-	const struct backend_driver *kind = exam->backend->driver;
+	const struct backend_driver *kind = driver_of(exam->backend);
 	const struct driver_facts *driver = &exam->survey->driver;
 
 	if (!driver->library)
@@ -119,12 +119,12 @@ static void run_backend_checks(const struct exam *exam, const struct driver_chec
 
 void check_backend_first(const struct exam *exam)
 {
-	run_backend_checks(exam, exam->backend->driver->first_checks);
+	run_backend_checks(exam, driver_of(exam->backend)->first_checks);
 }
 
 void check_backend_last(const struct exam *exam)
 {
-	run_backend_checks(exam, exam->backend->driver->last_checks);
+	run_backend_checks(exam, driver_of(exam->backend)->last_checks);
 }
 
 void check_probe_start(const struct exam *exam)
@@ -141,7 +141,7 @@ void check_probe_start(const struct exam *exam)
 
 void check_driver_crash(const struct exam *exam)
 {
-	const struct backend_driver *kind = exam->backend->driver;
+	const struct backend_driver *kind = driver_of(exam->backend);
 	const struct driver_facts *driver = &exam->survey->driver;
 	const struct probe_end *end = &driver->answer.end;
 
@@ -163,14 +163,14 @@ void check_driver_start(const struct exam *exam)
 	if (!exam->survey->driver.answer.error || tried->hiding.count || tried->interfering.count)
 		return;
 	if (!tried->working_driver) {
-		exam->backend->driver->explain_error(&theirs);
+		driver_of(exam->backend)->explain_error(&theirs);
 		return;
 	}
 	if (findings_failed(*exam->findings))
 		return;
 	/* Another copy of the library works, so no reboot is needed. */
 	theirs.findings = &explained;
-	exam->backend->driver->explain_error(&theirs);
+	driver_of(exam->backend)->explain_error(&theirs);
 	FOR_EACH(finding, explained)
 		exam_fail(exam, remedy_prefer_driver(exam, tried->working_driver),
 			  "%s; %s works, but is found after %s", finding->cause,
@@ -219,7 +219,7 @@ static bool has_finding(const struct exam *exam, const char *check)
 
 void check_no_driver(const struct exam *exam)
 {
-	const struct backend_driver *kind = exam->backend->driver;
+	const struct backend_driver *kind = driver_of(exam->backend);
 	const struct driver_facts *driver = &exam->survey->driver;
 
 	if (!exam->survey->request.live || driver->library || driver->answer.loaded)
@@ -248,7 +248,7 @@ static bool started_with_no_gpu(const struct driver_answer *answer)
 
 void check_no_gpu(const struct exam *exam)
 {
-	const struct backend_driver *kind = exam->backend->driver;
+	const struct backend_driver *kind = driver_of(exam->backend);
 	const struct kernel *kernel = &exam->survey->driver.kernel;
 
 	if (!started_with_no_gpu(&exam->survey->driver.answer) || kernel->denied_devices.count ||

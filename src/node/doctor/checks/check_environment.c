@@ -37,7 +37,7 @@ void check_search_path(const struct exam *exam)
 
 void check_local_memory(const struct exam *exam)
 {
-	for (const char *const *name = exam->backend->driver->local_memory_variables; *name;
+	for (const char *const *name = driver_of(exam->backend)->local_memory_variables; *name;
 	     name++) {
 		const char *value = survey_variable(exam->survey, *name);
 
@@ -79,7 +79,8 @@ void check_visible_devices(const struct exam *exam)
 				  ? "ask Slurm for a GPU, as with --gpus=1"
 				  : unset(exam, tried->hiding),
 			  "%s hides every GPU; without it %s has %zu",
-			  settings(exam, tried->hiding), exam->backend->driver->title, tried->gpus);
+			  settings(exam, tried->hiding), driver_of(exam->backend)->title,
+			  tried->gpus);
 }
 
 /* libsycl has judged it: see filter_overrides(). */
@@ -110,7 +111,7 @@ static void check_filter(const struct exam *exam, const char *name, const char *
 
 void check_device_selector(const struct exam *exam)
 {
-	const char *vendor = exam->backend->driver->gpu_vendor;
+	const char *vendor = driver_of(exam->backend)->gpu_vendor;
 
 	check_filter(exam, DEVICE_SELECTOR,
 		     text_format(exam->pool, "selects no %s%s GPU",
@@ -128,7 +129,7 @@ void check_device_allowlist(const struct exam *exam)
 void check_arch_override(const struct exam *exam)
 {
 	const struct gpus shown = exam->survey->driver.answer.gpus, real = exam->survey->true_gpus;
-	const char *name = exam->backend->driver->arch_variable;
+	const char *name = driver_of(exam->backend)->arch_variable;
 
 	for (size_t i = 0; i < shown.count && i < real.count; i++) {
 		const char *as = shown.items[i].arch, *is = real.items[i].arch;
@@ -141,8 +142,8 @@ void check_arch_override(const struct exam *exam)
 		exam_add(exam, is_near ? SEVERITY_NOTE : SEVERITY_WARNING,
 			 is_near ? NULL : text_format(exam->pool, "unset %s", name),
 			 "%s='%s' makes %s take GPU %zu, a %s, for a %s", name,
-			 survey_variable(exam->survey, name), exam->backend->driver->title, i, is,
-			 as);
+			 survey_variable(exam->survey, name), driver_of(exam->backend)->title, i,
+			 is, as);
 		return;
 	}
 }
@@ -185,7 +186,7 @@ void check_interference(const struct exam *exam)
 		exam_fail(exam, unset(exam, tried->interfering),
 			  "%s comes between the adapter and %s: with it no GPU starts, and without "
 			  "it %zu",
-			  settings(exam, tried->interfering), exam->backend->driver->title,
+			  settings(exam, tried->interfering), driver_of(exam->backend)->title,
 			  tried->gpus);
 	else
 		check_machine_preloads(exam);

@@ -16,7 +16,7 @@ static const char *select_usable(const struct exam *exam)
 {
 	struct pool *pool = exam->pool;
 	const struct gpus gpus = exam->survey->driver.answer.gpus;
-	const char *name = exam->backend->driver->select_variable;
+	const char *name = driver_of(exam->backend)->select_variable;
 	/* The driver numbers the GPUs by their place in this list, where there is one. */
 	struct names visible = names_split(pool, survey_variable(exam->survey, name) ?: "", ",");
 	struct names usable = { 0 };
@@ -55,7 +55,7 @@ void check_compute_mode(const struct exam *exam)
 
 	FOR_EACH(gpu, gpus)
 		if (gpu->state == GPU_PROHIBITED)
-			exam_add(exam, severity, exam->backend->driver->advice.allow,
+			exam_add(exam, severity, driver_of(exam->backend)->advice.allow,
 				 "GPU %td (%s) is in the compute mode Prohibited", gpu - gpus.items,
 				 gpu->name);
 }
@@ -78,7 +78,7 @@ void check_gpu_state(const struct exam *exam)
 			gpu->error ? text_format(exam->pool, "error %d, ", gpu->error) : "";
 
 		exam_add(exam, severity,
-			 select_usable(exam) ?: exam->backend->driver->advice.inspect,
+			 select_usable(exam) ?: driver_of(exam->backend)->advice.inspect,
 			 "GPU %td %s (%s; %s%s)", gpu - gpus.items, troubles[gpu->state], gpu->name,
 			 code, gpu->error_name ?: "which has no name");
 	}
@@ -117,7 +117,7 @@ void check_adapter_load(const struct exam *exam)
 			     oneapi_is_from_pip(pool, exam->root, &exam->runtime->oneapi)
 				     ? "python -m dpctl -f"
 				     : "sycl-ls",
-			     exam->backend->driver->advice.inspect),
+			     driver_of(exam->backend)->advice.inspect),
 		 "%s%s%s", what, messages && *messages ? ": " : "", messages ?: "");
 }
 
@@ -130,12 +130,12 @@ void check_gpu_count(const struct exam *exam)
 	if (exam->runtime->may_load && survey->sycl.working < working)
 		working = survey->sycl.working;
 	if (survey->request.expected_gpus && !gpus.count)
-		exam_fail(exam, exam->backend->driver->advice.list,
+		exam_fail(exam, driver_of(exam->backend)->advice.list,
 			  "no GPU or no driver, where %u should work",
 			  survey->request.expected_gpus);
 	else if (working < survey->request.expected_gpus)
-		exam_fail(exam, exam->backend->driver->advice.inspect,
+		exam_fail(exam, driver_of(exam->backend)->advice.inspect,
 			  "%zu of the %u expected GPUs work%s; %s lists %zu", working,
 			  survey->request.expected_gpus, working == 1 ? "s" : "",
-			  exam->backend->driver->title, gpus.count);
+			  driver_of(exam->backend)->title, gpus.count);
 }

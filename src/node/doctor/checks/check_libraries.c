@@ -200,7 +200,7 @@ void check_library_symbols(const struct exam *exam)
 
 void check_driver_symbols(const struct exam *exam)
 {
-	const struct backend_driver *kind = exam->backend->driver;
+	const struct backend_driver *kind = driver_of(exam->backend);
 	const struct driver_facts *driver = &exam->survey->driver;
 	const char *symbols = unresolved(exam, true), *least = exam->runtime->origin.least_driver;
 
@@ -215,7 +215,7 @@ void check_driver_symbols(const struct exam *exam)
 void check_umf_provider(const struct exam *exam)
 {
 	const struct library *umf = runtime_umf(exam->runtime);
-	const char *opens = exam->backend->driver->umf_opens;
+	const char *opens = driver_of(exam->backend)->umf_opens;
 
 	/* The provider has to name the driver's library. */
 	if (!umf || !opens || library_holds(exam->root, umf, text_bytes(opens)))

@@ -69,7 +69,7 @@ static const struct gpu_code *code_for(const struct exam *exam, const struct dev
 	const struct gpu_code *found = NULL;
 
 	FOR_EACH(code, image->codes)
-		if (exam->backend->driver->images.runs_on(code, arch) &&
+		if (driver_of(exam->backend)->images.runs_on(code, arch) &&
 		    (!found || driver_loads(exam, code)))
 			found = code;
 	return found;
@@ -89,7 +89,7 @@ static const char *why_not(const struct exam *exam, const struct program_file *f
 			   const char *arch)
 {
 	struct pool *pool = exam->pool;
-	const struct backend_driver *driver = exam->backend->driver;
+	const struct backend_driver *driver = driver_of(exam->backend);
 	const struct device_image *first = NULL;
 
 	FOR_EACH(image, file->images) {
@@ -126,7 +126,7 @@ static const char *rebuild(const struct exam *exam, const char *path, struct nam
 	struct pool *pool = exam->pool;
 	const char *flags = text_format(pool, "%s flags --arch %s", program_name,
 					archs.count ? names_join(pool, archs, ",")
-						    : exam->backend->compiler->arch_example);
+						    : compiler_of(exam->backend)->arch_example);
 
 	if (text_matches(path, "/(site|dist)-packages/"))
 		return text_format(

@@ -205,7 +205,7 @@ static bool execute(struct pool *pool, const struct survey *survey, const char *
 				   : fault_of(pool, "the kernel's program", &process, &result);
 	if (!trial->fault && !trial->right)
 		trial->fault = text_format(pool, "the kernel's program found no %s GPU",
-					   survey->backend->driver->gpu_vendor);
+					   driver_of(survey->backend)->gpu_vendor);
 	return true;
 }
 

@@ -34,7 +34,7 @@ static const char *printable(struct pool *pool, const char *text)
 
 static const char *flag_for(struct pool *pool, const struct backend *backend, const char *arch)
 {
-	return backend->compiler ? choice_flag_for(pool, backend, arch) : NULL;
+	return compiler_of(backend) ? choice_flag_for(pool, backend, arch) : NULL;
 }
 
 static void print_gpus(struct pool *pool, const struct backend *backend, struct gpus gpus)
@@ -70,7 +70,7 @@ static void print_driver(struct pool *pool, const struct survey *survey)
 	const char *name = driver->version ?: driver->library;
 
 	if (driver->answer.api_version)
-		print_fact(pool, "Driver", "%s, %s %s", name, survey->backend->driver->api_words,
+		print_fact(pool, "Driver", "%s, %s %s", name, driver_of(survey->backend)->api_words,
 			   driver->answer.api_version);
 	else
 		print_fact(pool, "Driver", "%s", name);

@@ -93,7 +93,7 @@ static bool spirv_has_kernels(struct bytes data)
 static void read_gpu_codes(struct pool *pool, struct bytes data, struct device_image *image)
 {
 	FOR_EACH(backend, backends) {
-		const struct backend_driver *driver = (*backend)->driver;
+		const struct backend_driver *driver = driver_of(*backend);
 		struct gpu_codes codes = { 0 };
 
 		if (!driver || (image->target && !text_equal(image->target, driver->images.target)))

@@ -1,7 +1,7 @@
 /* The device images that icpx links into a program or a library. Results live in the pool. */
 #pragma once
 
-#include "lib/backend/driver.h"
+#include "node/vendor/driver.h"
 
 struct device_image {
 	const char *target; /* the start of its triple: "nvptx64", "amdgcn", "spir64" */

@@ -9,7 +9,7 @@
 struct names driver_search_places(struct pool *pool, const struct runtime *runtime,
 				  const char *soname)
 {
-	const struct backend_driver *driver = runtime->backend->driver;
+	const struct backend_driver *driver = driver_of(runtime->backend);
 	const char *root = runtime->linker.root;
 	const char *home = driver->home_variable && !root ? getenv(driver->home_variable) : NULL;
 	struct names directories = { 0 }, found = { 0 };
@@ -52,7 +52,7 @@ struct names driver_search_all(struct pool *pool, const struct runtime *runtime,
 /* The adapter decides. With none, it is the one that this machine has. */
 static const char *soname_for(struct pool *pool, const struct runtime *runtime)
 {
-	const char *const *sonames = runtime->backend->driver->sonames;
+	const char *const *sonames = driver_of(runtime->backend)->sonames;
 
 	FOR_EACH(needed, runtime->adapter.elf.needed)
 		if (text_starts(*needed, runtime->backend->driver_libraries[0]))

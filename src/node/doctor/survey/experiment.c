@@ -104,7 +104,7 @@ static struct experiments find_interference(struct pool *pool, const struct expe
 {
 	struct experiments found = { 0 };
 
-	names_extend(pool, &suspects, other_suspects(pool, setup->backend->driver));
+	names_extend(pool, &suspects, other_suspects(pool, driver_of(setup->backend)));
 
 	struct names blamed = variables_to_blame(pool, setup, count, suspects, &found.gpus);
 
@@ -130,7 +130,7 @@ struct experiments experiment_on_driver(struct pool *pool, const struct experime
 	if (!crashed)
 		found.hiding = variables_to_blame(
 			pool, setup, gpus_of_driver,
-			visibility_variables(pool, setup->backend->driver), &found.gpus);
+			visibility_variables(pool, driver_of(setup->backend)), &found.gpus);
 	if (!found.gpus)
 		found = find_interference(pool, setup, gpus_of_driver, (struct names){ 0 });
 	if (found.gpus)
@@ -155,7 +155,7 @@ struct experiments experiment_on_adapter(struct pool *pool, const struct experim
 
 struct gpus experiment_true_gpus(struct pool *pool, const struct experiment_setup *setup)
 {
-	const char *name = setup->backend->driver->arch_variable;
+	const char *name = driver_of(setup->backend)->arch_variable;
 
 	if (!name || !getenv(name) || probe_is_past_deadline(setup->options))
 		return (struct gpus){ 0 };

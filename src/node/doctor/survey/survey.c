@@ -32,7 +32,7 @@ static bool has_adapter(struct pool *pool, const struct backend *backend,
 static bool has_driver(struct pool *pool, const struct backend *backend,
 		       const struct linker *linker)
 {
-	for (const char *const *soname = backend->driver->sonames; *soname; soname++)
+	for (const char *const *soname = driver_of(backend)->sonames; *soname; soname++)
 		if (linker_find(pool, linker, NULL, *soname))
 			return true;
 	return false;
@@ -49,10 +49,10 @@ static struct candidates candidates_survey(struct pool *pool, const struct envir
 		const struct backend *backend = *row;
 		struct candidate candidate = { .backend = backend };
 
-		if (!backend->driver)
+		if (!driver_of(backend))
 			continue;
 		if (!root)
-			candidate.kernel = kernel_survey(pool, &backend->driver->kernel);
+			candidate.kernel = kernel_survey(pool, &driver_of(backend)->kernel);
 		candidate.packages = origin_packages(pool, root, backend);
 		candidate.has_adapter = candidate.packages.count ||
 					has_adapter(pool, backend, environment, oneapis);
@@ -173,7 +173,7 @@ const struct survey *survey_take(struct pool *pool, const struct survey_request 
 	survey->backend = chosen->backend;
 	survey->packages = chosen->packages;
 	discovery_examine(pool, survey, oneapis);
-	if (survey->backend->compiler) {
+	if (compiler_of(survey->backend)) {
 		survey->compiler = find_compiler(pool, survey);
 		survey->toolkits = choice_toolkits(pool, request->system_root, survey->backend);
 	}

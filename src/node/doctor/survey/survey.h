@@ -4,13 +4,13 @@
  */
 #pragma once
 
-#include "lib/backend/compiler.h"
-#include "lib/backend/driver.h"
-#include "lib/host/linker.h"
 #include "lib/model/backend.h"
 #include "lib/oneapi/fit.h"
 #include "lib/oneapi/search.h"
 #include "node/doctor/survey/device_code.h"
+#include "node/machine/linker.h"
+#include "node/vendor/compiler.h"
+#include "node/vendor/driver.h"
 
 struct survey;
 

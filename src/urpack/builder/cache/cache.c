@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <sys/file.h>
 
-#include "lib/base/digest.h"
 #include "lib/base/directory.h"
 #include "lib/base/file.h"
 #include "lib/base/log.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
+#include "urpack/io/digest.h"
 
 static const char *entry_path(struct pool *pool, const char *directory, const char *kind,
 			      struct names key)

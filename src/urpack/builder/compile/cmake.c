@@ -6,7 +6,6 @@
 #include <time.h>
 
 #include "lib/base/asset.h"
-#include "lib/base/copy.h"
 #include "lib/base/directory.h"
 #include "lib/base/file.h"
 #include "lib/base/log.h"
@@ -15,6 +14,7 @@
 #include "lib/base/process.h"
 #include "lib/base/text.h"
 #include "lib/host/elf.h"
+#include "urpack/io/copy.h"
 
 #define RECIPE "src/urpack/builder/compile/recipe/"
 
@@ -118,8 +118,8 @@ static bool link_sdk(const struct sdk *sdk, const char *directory, struct error 
 static bool is_recipe(struct pool *pool, const struct cmake_job *job, const struct asset *asset)
 {
 	return text_starts(asset->path, RECIPE) ||
-	       text_starts(asset->path,
-			   text_format(pool, "src/lib/backend/%s/recipe/", job->backend->name));
+	       text_starts(asset->path, text_format(pool, "src/urpack/builder/backend/%s/recipe/",
+						    job->backend->name));
 }
 
 bool cmake_check_directory(const char *directory, struct error *err)

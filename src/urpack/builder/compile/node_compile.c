@@ -1,14 +1,14 @@
 #include "urpack/builder/build.h"
 
 #include "lib/base/asset.h"
-#include "lib/base/digest.h"
 #include "lib/base/file.h"
 #include "lib/base/log.h"
-#include "lib/base/parallel.h"
 #include "lib/base/path.h"
 #include "lib/base/process.h"
 #include "lib/base/text.h"
 #include "urpack/builder/toolchain/toolchain.h"
+#include "urpack/io/digest.h"
+#include "urpack/io/parallel.h"
 
 #define LIBRARY_SPEC "jansson=2.14.1"
 #define COMPILE_FLAGS                                                                              \

@@ -4,7 +4,6 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "lib/base/download.h"
 #include "lib/base/file.h"
 #include "lib/base/log.h"
 #include "lib/base/path.h"
@@ -12,6 +11,7 @@
 #include "lib/base/text.h"
 #include "lib/base/url.h"
 #include "urpack/builder/source/source_tree.h"
+#include "urpack/io/download.h"
 
 /* The user's configuration still counts for proxies and certificates, but not for these. */
 #define SETTINGS                                                                                   \

@@ -20,7 +20,7 @@ static struct mend_list mends_of(struct pool *pool, const struct backend *backen
 {
 	struct mend_list all = { 0 };
 
-	for (const struct mend *const *mend = backend->builder->mends; mend && *mend; mend++)
+	for (const struct mend *const *mend = builder_of(backend)->mends; mend && *mend; mend++)
 		LIST_ADD(pool, all, *mend);
 	return all;
 }

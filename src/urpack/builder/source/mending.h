@@ -1,7 +1,7 @@
 /* Chooses the backend's mends that a source needs, and applies them to a copy of it. */
 #pragma once
 
-#include "lib/backend/builder.h"
+#include "urpack/builder/backend/builder.h"
 #include "urpack/builder/source/mending_unit.h"
 
 /* In place of a mend's name: every one. */

@@ -1,8 +1,8 @@
 /* Generates the translation unit of the function mends, and what links it to the source. */
 #pragma once
 
-#include "lib/backend/mend.h"
 #include "lib/base/names.h"
+#include "urpack/builder/backend/mend.h"
 
 struct mend_list LIST_OF(const struct mend *);
 

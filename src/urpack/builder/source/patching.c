@@ -6,15 +6,15 @@
 
 #include <string.h>
 
-#include "lib/base/copy.h"
-#include "lib/base/digest.h"
-#include "lib/base/download.h"
 #include "lib/base/file.h"
 #include "lib/base/log.h"
 #include "lib/base/path.h"
 #include "lib/base/process.h"
 #include "lib/base/text.h"
 #include "urpack/builder/source/source_tree.h"
+#include "urpack/io/copy.h"
+#include "urpack/io/digest.h"
+#include "urpack/io/download.h"
 
 /* Each file there is NNN-NAME, with its place in the order first. */
 #define KEPT_IN "unified-runtime/urpack-patches"

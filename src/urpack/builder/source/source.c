@@ -2,13 +2,13 @@
 
 #include <string.h>
 
-#include "lib/base/digest.h"
-#include "lib/base/download.h"
 #include "lib/base/log.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "lib/base/url.h"
 #include "urpack/builder/source/source_tree.h"
+#include "urpack/io/digest.h"
+#include "urpack/io/download.h"
 
 static const char *revision_of(const struct release *release)
 {

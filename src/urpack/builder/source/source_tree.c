@@ -2,11 +2,11 @@
 
 #include <string.h>
 
-#include "lib/archive/unpack.h"
-#include "lib/base/copy.h"
-#include "lib/base/digest.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
+#include "urpack/archive/unpack.h"
+#include "urpack/io/copy.h"
+#include "urpack/io/digest.h"
 
 #define RUNTIME "unified-runtime"
 #define XPTI "xpti"

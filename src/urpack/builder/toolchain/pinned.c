@@ -1,14 +1,14 @@
 /* Downloads what the manifest pins for a machine that lacks it: SDKs and the conda compiler. */
 #include "urpack/builder/toolchain/toolchain.h"
 
-#include "lib/archive/unpack.h"
 #include "lib/base/directory.h"
-#include "lib/base/download.h"
 #include "lib/base/log.h"
 #include "lib/base/path.h"
 #include "lib/base/process.h"
 #include "lib/base/text.h"
 #include "lib/base/url.h"
+#include "urpack/archive/unpack.h"
+#include "urpack/io/download.h"
 
 static const char *choose(struct pool *pool, const char *name, void *kept)
 {

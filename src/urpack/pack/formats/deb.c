@@ -1,10 +1,10 @@
 #include "urpack/pack/formats/writers.h"
 
-#include "lib/archive/deb822.h"
-#include "lib/archive/deb_file.h"
 #include "lib/base/asset.h"
 #include "lib/base/path.h"
 #include "lib/base/template.h"
+#include "urpack/archive/deb822.h"
+#include "urpack/archive/deb_file.h"
 #include "urpack/pack/contents.h"
 #include "urpack/pack/depends.h"
 #include "urpack/pack/node_contents.h"

@@ -4,9 +4,9 @@
 
 #include <rpm/rpmpgp.h>
 
-#include "lib/archive/deb822.h"
 #include "lib/base/asset.h"
 #include "lib/base/template.h"
+#include "urpack/archive/deb822.h"
 #include "urpack/pack/formats/source_package.h"
 #include "urpack/pack/numbering/changelog.h"
 

@@ -114,7 +114,7 @@ struct sdk_packages source_build_requires(struct pool *pool, const struct packag
 	if (item.release->umf_version)
 		require(pool, &required,
 			text_format(pool, "intel-oneapi-umf-%s", item.release->umf_version));
-	item.backend->builder->build_requires(pool, package->artifact, &required);
+	builder_of(item.backend)->build_requires(pool, package->artifact, &required);
 	return required;
 }
 

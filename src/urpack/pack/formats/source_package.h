@@ -1,7 +1,7 @@
 /* What a source rpm and a Debian source package share. Results live in the pool. */
 #pragma once
 
-#include "lib/backend/builder.h"
+#include "urpack/builder/backend/builder.h"
 #include "urpack/pack/package.h"
 
 /* A gzipped tar of the artifact's source directory, as NAME-VERSION/source. */

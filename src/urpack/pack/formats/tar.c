@@ -5,10 +5,10 @@
 #include <stdlib.h>
 
 #include "lib/base/asset.h"
-#include "lib/base/digest.h"
 #include "lib/base/path.h"
 #include "lib/base/template.h"
 #include "lib/model/provenance.h"
+#include "urpack/io/digest.h"
 #include "urpack/pack/node_contents.h"
 #include "urpack/pack/sbom.h"
 #include "urpack/pack/scripts/scripts.h"

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/base/digest.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "lib/model/provenance.h"
 #include "lib/model/version.h"
+#include "urpack/io/digest.h"
 #include "urpack/pack/node_contents.h"
 #include "urpack/pack/sbom.h"
 

@@ -1,7 +1,7 @@
 /* The writers of rpm, deb and wheel files and of source packages, and what they share. */
 #pragma once
 
-#include "lib/archive/rpm_file.h"
+#include "urpack/archive/rpm_file.h"
 #include "urpack/pack/formats/format.h"
 
 /* Laid out as rpmbuild and dpkg-deb lay them out. */

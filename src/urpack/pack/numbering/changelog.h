@@ -1,7 +1,7 @@
 /* A package's changelog, as each format writes it. */
 #pragma once
 
-#include "lib/archive/rpm_file.h"
+#include "urpack/archive/rpm_file.h"
 #include "urpack/pack/package.h"
 
 void changelog_for_rpm(const struct package *package, struct rpm_file *file);

@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "lib/base/asset.h"
-#include "lib/base/digest.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "lib/model/provenance.h"
+#include "urpack/io/digest.h"
 #include "urpack/pack/numbering/changes.h"
 
 #define NAME_THE_SITE "name the directory that 'urpack repo --output' writes"

@@ -1,7 +1,7 @@
 /* Gives a package its release number, from what a site already has. Results live in the pool. */
 #pragma once
 
-#include "lib/model/listing.h"
+#include "urpack/model/listing.h"
 #include "urpack/pack/package.h"
 
 /* A site that is yet to be made has published nothing. */

@@ -4,13 +4,13 @@
 #include <string.h>
 
 #include "lib/base/asset.h"
-#include "lib/base/digest.h"
 #include "lib/base/log.h"
 #include "lib/base/path.h"
 #include "lib/base/template.h"
 #include "lib/host/elf.h"
 #include "lib/oneapi/layout.h"
 #include "lib/oneapi/places.h"
+#include "urpack/io/digest.h"
 
 #define CORE_PARTS "settings trees roots runtime lock receipt place reconcile"
 

@@ -5,9 +5,9 @@
  */
 #include <time.h>
 
-#include "lib/archive/bundle.h"
-#include "lib/base/digest.h"
 #include "lib/base/path.h"
+#include "urpack/archive/bundle.h"
+#include "urpack/io/digest.h"
 #include "urpack/repo/index/indexes.h"
 
 /* A channel, as apt knows it. */

@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "lib/model/distribution.h"
-#include "lib/model/listing.h"
+#include "urpack/model/distribution.h"
+#include "urpack/model/listing.h"
 
 /* The versions of the C and C++ libraries that a build requires, or that a system has. */
 struct system_libraries {

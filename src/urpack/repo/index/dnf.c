@@ -7,13 +7,13 @@
  */
 #include <string.h>
 
-#include "lib/archive/bundle_reader.h"
-#include "lib/base/digest.h"
 #include "lib/base/directory.h"
 #include "lib/base/file.h"
 #include "lib/base/path.h"
 #include "lib/base/process.h"
 #include "lib/host/system.h"
+#include "urpack/archive/bundle_reader.h"
+#include "urpack/io/digest.h"
 #include "urpack/repo/index/indexes.h"
 
 struct repodata {

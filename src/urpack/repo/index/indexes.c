@@ -2,12 +2,12 @@
 
 #include <stdlib.h>
 
-#include "lib/archive/limits.h"
 #include "lib/base/asset.h"
-#include "lib/base/digest.h"
 #include "lib/base/file.h"
 #include "lib/base/path.h"
 #include "lib/model/version.h"
+#include "urpack/archive/limits.h"
+#include "urpack/io/digest.h"
 
 void indexes_add(struct indexes *indexes, const char *path, struct bytes content)
 {

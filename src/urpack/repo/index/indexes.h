@@ -2,8 +2,8 @@
 #pragma once
 
 #include "lib/base/template.h"
-#include "lib/model/listing.h"
 #include "lib/model/manifest.h"
+#include "urpack/model/listing.h"
 #include "urpack/repo/index/channel.h"
 #include "urpack/repo/sign/signer.h"
 

@@ -2,12 +2,12 @@
 
 #include <rpm/rpmlib.h>
 
-#include "lib/base/digest.h"
 #include "lib/base/directory.h"
 #include "lib/base/file.h"
 #include "lib/base/log.h"
-#include "lib/base/parallel.h"
 #include "lib/base/path.h"
+#include "urpack/io/digest.h"
+#include "urpack/io/parallel.h"
 #include "urpack/repo/intake/reader.h"
 #include "urpack/repo/sign/rpm_signature.h"
 

@@ -8,13 +8,13 @@
 
 #include <rpm/rpmds.h>
 
-#include "lib/archive/deb822.h"
-#include "lib/archive/deb_file.h"
-#include "lib/archive/rpm_file.h"
 #include "lib/base/file.h"
 #include "lib/base/log.h"
 #include "lib/base/path.h"
 #include "lib/base/url.h"
+#include "urpack/archive/deb822.h"
+#include "urpack/archive/deb_file.h"
+#include "urpack/archive/rpm_file.h"
 #include "urpack/repo/intake/intake.h"
 #include "urpack/repo/intake/reader.h"
 #include "urpack/repo/sign/rpm_signature.h"

@@ -7,14 +7,14 @@
 
 #include <rpm/rpmbase64.h>
 
-#include "lib/archive/bundle_reader.h"
-#include "lib/archive/deb822.h"
-#include "lib/archive/rpm_parts.h"
-#include "lib/base/digest.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "lib/model/node_program.h"
 #include "lib/model/provenance.h"
+#include "urpack/archive/bundle_reader.h"
+#include "urpack/archive/deb822.h"
+#include "urpack/archive/rpm_parts.h"
+#include "urpack/io/digest.h"
 
 #define PAYLOAD_MARK "\n__PAYLOAD_B64_BELOW__\n"
 #define TAR_SUFFIX "\\.tar(\\.(gz|xz|bz2|zst))?$"

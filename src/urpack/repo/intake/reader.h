@@ -1,8 +1,8 @@
 /* Reads a package file into an entry. Safe on any bytes; results live in the pool. */
 #pragma once
 
-#include "lib/archive/limits.h"
-#include "lib/model/entry.h"
+#include "urpack/archive/limits.h"
+#include "urpack/model/entry.h"
 
 /* Goes by the end of the name. False for a file that a site has no place for. */
 bool reader_kind(const char *file_name, enum entry_kind *kind);

@@ -285,7 +285,7 @@ static json_t *steps_of(struct step_writer *writer, const struct route *route)
 				continue;
 			add_adapter(writer, route, *backend, adapter);
 			/* doctor examines only the backends that have a driver. */
-			names_add_once(pool, (*backend)->driver ? &gpus : &others,
+			names_add_once(pool, (*backend)->has_gpus ? &gpus : &others,
 				       adapter->backend);
 		}
 	}

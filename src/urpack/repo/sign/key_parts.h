@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "lib/model/listing.h"
+#include "urpack/model/listing.h"
 #include "urpack/repo/sign/gpg.h"
 
 #define MAKE_KEY "gpg --quick-generate-key 'NAME <ADDRESS>' rsa4096 sign never"

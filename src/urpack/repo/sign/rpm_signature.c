@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/archive/limits.h"
-#include "lib/archive/rpm_parts.h"
-#include "lib/base/digest.h"
 #include "lib/base/file.h"
 #include "lib/base/path.h"
+#include "urpack/archive/limits.h"
+#include "urpack/archive/rpm_parts.h"
+#include "urpack/io/digest.h"
 #include "urpack/repo/sign/key_parts.h"
 
 bool rpm_signature_add(struct pool *pool, const struct signer *signer, struct bytes *content,

@@ -1,7 +1,7 @@
 /* OpenPGP signatures, with keys of the user's GnuPG home. Results live in the pool. */
 #pragma once
 
-#include "lib/model/listing.h"
+#include "urpack/model/listing.h"
 #include "urpack/repo/sign/gpg.h"
 
 struct signing_key {
