@@ -1,11 +1,12 @@
 """Reading manifests, and the plan that comes of them."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
 
-from support import BUILT_IN, TOP, libraries, urpack, urpack_json, write_json
+from support import BUILT_IN, TOP, libraries, run, urpack, urpack_json, write_json
 
 ITEM = {"backend": "cuda", "oneapi_version": "2025.3"}
 CLEAN = json.dumps(
@@ -46,10 +47,6 @@ def test_dry_run_prints_the_plan_and_touches_nothing():
         pytest.param(CLEAN.encode("utf-8-sig"), id="bom"),
         pytest.param(CLEAN.replace("\n", "\r\n").encode(), id="crlf"),
         pytest.param(CLEAN.replace("\n", "\r").encode(), id="cr"),
-        *(
-            pytest.param(CLEAN.encode(name), id=name)
-            for name in ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-be")
-        ),
         pytest.param(CLEAN.replace("  ", "\t").encode() + b"\n\n", id="tabs"),
         pytest.param(CLEAN.replace("cuda", " CUDA ").encode(), id="capitals"),
         pytest.param(CLEAN.replace("2025.3", "2025.3.2").encode(), id="patch"),
@@ -62,6 +59,14 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(saved):
     assert plan("--manifest", "saved.json") == plan("--manifest", "clean.json")
 
 
+def test_the_command_that_it_names_converts_a_manifest_from_utf_16():
+    Path("clean.json").write_text(CLEAN)
+    command = re.search("'(iconv .*)'", complaint(CLEAN.encode("utf-16")))[1]
+    converted = run(*command.split(), input=CLEAN.encode("utf-16"), text=False).stdout
+    Path("saved.json").write_bytes(converted)
+    assert plan("--manifest", "saved.json") == plan("--manifest", "clean.json")
+
+
 @pytest.mark.parametrize(
     "content, expected",
     [
@@ -71,7 +76,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(saved):
         (b'{"schema": 1, "schema": 1}', ["duplicate"]),
         (CLEAN.encode("cp1252"), ["line 10", "UTF-8"]),
         (b"", ["line 1"]),
-        (b"\x7fELF\x02\0\0\0", ["not a text file"]),
+        (b"\x7fELF\x02\0\0\0", ["NUL bytes"]),
         ([], ["the top level", "expected an object"]),
         ({"schema": 2, "new": 1}, ["reads schema 1", "upgrade urpack"]),
         ({"itmes": []}, ["unknown key 'itmes'", "did you mean 'items'?"]),
@@ -126,7 +131,10 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(saved):
             )
             for day in ("2026-02-30", "2026-13-01", "01/02/2026")
         ),
-        pytest.param(b"\xff\xfe{\0\0\xd8}\0", ["as UTF-16LE", "UTF-8"], id="half a pair"),
+        *(
+            pytest.param(CLEAN.encode(name), ["UTF-16 and UTF-32", "iconv"], id=name)
+            for name in ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-be")
+        ),
         pytest.param(b"[" * 100_000, ["maximum parsing depth"], id="deep"),
         pytest.param(b" " * (1 << 20) + b"{}", ["larger than the limit of 1048576"], id="large"),
     ],

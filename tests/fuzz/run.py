@@ -19,7 +19,6 @@ def seed_manifest(corpus):
         "tests/fixtures/manifest-1.json",
     ):
         shutil.copy(TOP / name, corpus)
-    (corpus / "utf-16").write_text((TOP / "tests/sample/demo.json").read_text(), "utf-16")
 
 
 def seed_elf(corpus):

@@ -22,11 +22,6 @@ SAVED = {
     "spacing": f" \t{ROOTS[0]}  \n \n\t{ROOTS[1]}\t\n",
     "quotes": f"\"{ROOTS[0]}\"  # why\n '{ROOTS[1]}'\n",
     "slashes": f"{ROOTS[0]}/\n/{ROOTS[1]}//\n",
-    **{
-        f"{encoding}{' BOM' * len(mark)}": (mark + CLEAN.replace("\n", "\r\n")).encode(encoding)
-        for encoding in ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
-        for mark in ("", "\ufeff")
-    },
 }
 
 

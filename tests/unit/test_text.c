@@ -1,6 +1,5 @@
 #include "unit.h"
 
-#include "lib/base/encoding.h"
 #include "lib/base/names.h"
 #include "lib/base/text.h"
 #include "lib/base/url.h"
@@ -81,19 +80,6 @@ static void an_address_loses_its_secrets(void **state)
 		assert_string_equal(url_public(&pool, cases[i][0]), cases[i][1]);
 }
 
-static void utf16_pairs_are_joined_and_lone_halves_refused(void **state)
-{
-	AUTO_POOL struct pool pool = { 0 };
-	struct error err;
-	const char *text;
-
-	(void)state;
-	assert_true(encoding_decode(&pool, (struct bytes){ "\xff\xfe\x3d\xd8\x42\xde\r\0\n\0", 10 },
-				    &text, &err));
-	assert_string_equal(text, "\xf0\x9f\x99\x82\n");
-	assert_false(encoding_decode(&pool, (struct bytes){ "\xff\xfe\x3d\xd8", 4 }, &text, &err));
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -102,7 +88,6 @@ int main(void)
 		cmocka_unit_test(lists_stay_terminated_as_they_grow),
 		cmocka_unit_test(only_a_near_name_is_suggested),
 		cmocka_unit_test(an_address_loses_its_secrets),
-		cmocka_unit_test(utf16_pairs_are_joined_and_lone_halves_refused),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

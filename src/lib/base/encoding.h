@@ -1,9 +1,9 @@
-/* Manifests and roots files, which Windows tools may have saved as UTF-16 or UTF-32. */
+/* Text files that users write, such as manifests and the roots file. They are UTF-8. */
 #pragma once
 
 #include "lib/base/error.h"
 #include "lib/base/pool.h"
 
-/* Gives UTF-8 with LF line ends and no byte order mark. 8-bit text passes through unchanged. */
+/* Gives the text without its byte order mark. Line ends stay as they are. */
 MUST_CHECK bool encoding_decode(struct pool *pool, struct bytes raw, const char **text,
 				struct error *err);

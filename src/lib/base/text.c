@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <jansson.h>
 #include <regex.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -171,24 +172,15 @@ char *text_capture(struct pool *pool, const char *text, const char *pattern)
 
 bool text_is_line(const char *text)
 {
-	static const unsigned least[] = { 0x20, 0xa0, 0x800, 0x10000 };
+	json_t *valid_utf8 = json_string(text);
 
-	for (const unsigned char *at = (const unsigned char *)text; *at;) {
-		unsigned code = *at++;
-		int more = code >= 0xf0 ? 3 : code >= 0xe0 ? 2 : code >= 0xc0 ? 1 : 0;
-
-		if (code >= 0xf8 || (code >= 0x7f && !more))
+	if (!valid_utf8)
+		return false;
+	json_decref(valid_utf8);
+	/* The control characters from U+0080 to U+009F take two bytes. */
+	for (const unsigned char *at = (const unsigned char *)text; *at; at++)
+		if (iscntrl(*at) || (at[0] == 0xc2 && at[1] < 0xa0))
 			return false;
-		if (more)
-			code &= 0x3fU >> more;
-		for (int i = 0; i < more; i++, at++) {
-			if ((*at & 0xc0) != 0x80)
-				return false;
-			code = code << 6 | (*at & 0x3f);
-		}
-		if (code < least[more] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
-			return false;
-	}
 	return true;
 }
 

@@ -172,7 +172,7 @@ static struct names listed_roots(struct pool *pool, const char *system_root)
 	    !encoding_decode(pool, raw, &text, &ignored))
 		return roots;
 
-	struct names lines = names_split(pool, text, "\n");
+	struct names lines = names_split(pool, text, "\r\n");
 
 	FOR_EACH(line, lines) {
 		const char *root = root_in_line(pool, *line);

@@ -228,9 +228,6 @@ bool update_run(struct pool *pool, const struct update_options *options,
 	if (!read_file(pool, options, &content, err) ||
 	    !manifest_parse(pool, options->path, content, &manifest, err))
 		return false;
-	if (strlen(content.data) != content.size)
-		return fail(err, "save it as UTF-8", "%s is not UTF-8, so it cannot be edited",
-			    options->path);
 	if (!follow_tags(pool, &manifest, &options->request, &result->pins, err))
 		return false;
 
