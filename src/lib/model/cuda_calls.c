@@ -38,7 +38,7 @@ static const char *driver_for(const char *cuda_version, bool every_call)
 	return driver;
 }
 
-const char *cuda_least_driver(const char *cuda_version)
+const char *cuda_minimum_driver(const char *cuda_version)
 {
 	return driver_for(cuda_version, false);
 }

@@ -3,13 +3,13 @@
 
 #include "lib/base/names.h"
 
-/* The least driver for an adapter built with these CUDA headers: "525". NULL when unknown. */
-const char *cuda_least_driver(const char *cuda_version);
+/* The minimum driver for an adapter built with these CUDA headers: "525". NULL when unknown. */
+const char *cuda_minimum_driver(const char *cuda_version);
 
 /* The driver that has every call of that CUDA version: "535" for 12.2. NULL when unknown. */
 const char *cuda_own_driver(const char *cuda_version);
 
-/* The least driver that has all of these symbols; NULL when any driver has. */
+/* The minimum driver that has all of these symbols; NULL when any driver has. */
 const char *cuda_driver_for_symbols(struct names symbols);
 
 /* The calls that came after `cuda_version`, up to and with `oldest_supported`. */

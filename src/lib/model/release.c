@@ -74,7 +74,7 @@ const char *release_status(const struct release *release)
 }
 
 /* The source calls functions that first came with its oldest CUDA, so it needs that driver. */
-const char *release_least_driver(const struct release *release)
+const char *release_minimum_driver(const struct release *release)
 {
 	return cuda_own_driver(release->cuda_oldest);
 }
@@ -92,7 +92,7 @@ json_t *release_json(const struct release *release)
 	json_object_set_new(row, "umf_soname", json_text(release->umf_soname));
 	json_object_set_new(row, "cuda_oldest", json_text(release->cuda_oldest));
 	json_object_set_new(row, "cuda_newest", json_text(release->cuda_newest));
-	json_object_set_new(row, "least_driver", json_text(release_least_driver(release)));
+	json_object_set_new(row, "least_driver", json_text(release_minimum_driver(release)));
 	json_object_set_new(row, "checked", json_text(checked_value(release)));
 	json_object_set_new(row, "stand_in", json_text(release->stand_in));
 	json_object_set_new(row, "status", json_text(release_status(release)));

@@ -199,8 +199,8 @@ static struct floors find_floors(struct audit *audit)
 	FOR_EACH(import, audit->elf.imports)
 		if (!import->weak)
 			names_add(audit->pool, &symbols, import->name);
-	if (builder->least_driver)
-		floors.driver = builder->least_driver(audit->request->cuda_version, symbols);
+	if (builder->minimum_driver)
+		floors.driver = builder->minimum_driver(audit->request->cuda_version, symbols);
 
 	struct names left_out = distributions_left_out(audit->pool, floors.glibc, floors.glibcxx);
 

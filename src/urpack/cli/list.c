@@ -90,8 +90,8 @@ static void print_row(struct pool *pool, const struct release *release)
 							  release->cuda_newest)
 					    : text_format(pool, "from %s", release->cuda_oldest);
 	printf(ROW, release->version, or_dash(release->tag), or_dash(pin),
-	       or_dash(release->umf_version), or_dash(cuda), or_dash(release_least_driver(release)),
-	       release_status(release));
+	       or_dash(release->umf_version), or_dash(cuda),
+	       or_dash(release_minimum_driver(release)), release_status(release));
 }
 
 static void print_notes(const struct release *release)

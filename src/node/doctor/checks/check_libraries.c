@@ -202,7 +202,7 @@ void check_driver_symbols(const struct exam *exam)
 {
 	const struct backend_driver *kind = driver_of(exam->backend);
 	const struct driver_facts *driver = &exam->survey->driver;
-	const char *symbols = unresolved(exam, true), *least = exam->runtime->origin.least_driver;
+	const char *symbols = unresolved(exam, true), *least = exam->runtime->origin.minimum_driver;
 
 	if (symbols)
 		exam_fail(exam,

@@ -59,7 +59,7 @@ static bool driver_loads(const struct exam *exam, const struct gpu_code *code)
 {
 	const char *api = exam->survey->driver.answer.api_version;
 
-	return !api || !code->least_api || version_compare(api, code->least_api) >= 0;
+	return !api || !code->minimum_api || version_compare(api, code->minimum_api) >= 0;
 }
 
 /* Of an image's code for this architecture, what the driver loads; else any; else NULL. */
@@ -114,7 +114,7 @@ static const char *why_not(const struct exam *exam, const struct program_file *f
 		return text_format(
 			pool,
 			"has code for %s that needs a driver for %s %s, and this one is for %s",
-			arch, exam->backend->title, code->least_api,
+			arch, exam->backend->title, code->minimum_api,
 			exam->survey->driver.answer.api_version);
 	}
 	return text_format(pool, "has no kernels for %s, only %s",

@@ -213,7 +213,7 @@ static json_t *image_json(const char *path, const struct device_image *image)
 	FOR_EACH(code, image->codes)
 		json_array_append_new(codes, json_pack("{ss so so}", "kind", code->kind, "arch",
 						       json_text(code->arch), "least_cuda",
-						       json_text(code->least_api)));
+						       json_text(code->minimum_api)));
 	return json_pack("{so so sb so so}", "file", json_text(path), "target",
 			 json_text(image->target), "compressed", image->compressed, "code", codes,
 			 "unread", json_text(image->unread));

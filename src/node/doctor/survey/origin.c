@@ -41,7 +41,7 @@ static bool read_package(struct pool *pool, const char *system_root, const struc
 		return false;
 	*package = (struct adapter_package){ .release = plain(record.oneapi_version),
 					     .sha256 = record.sha256,
-					     .least_driver = plain(record.floors.driver) };
+					     .minimum_driver = plain(record.floors.driver) };
 	return package->release && package->sha256;
 }
 
@@ -132,7 +132,7 @@ static bool from_wheel(struct pool *pool, const struct survey *survey, const str
 	*origin = (struct origin){ .kind = ORIGIN_WHEEL,
 				   .package = origin_wheel_name(pool, survey),
 				   .release = record.release,
-				   .least_driver = record.least_driver,
+				   .minimum_driver = record.minimum_driver,
 				   .altered = !text_equal(record.sha256, sha256) };
 	return true;
 }
@@ -157,7 +157,7 @@ struct origin origin_of(struct pool *pool, const struct survey *survey, const st
 	    text_equal(own.sha256, sha256))
 		return (struct origin){ .kind = ORIGIN_PREFIX,
 					.release = own.release,
-					.least_driver = own.least_driver };
+					.minimum_driver = own.minimum_driver };
 
 	const char *receipt = path_join(pool, directory, receipt_file_name(pool, backend));
 
@@ -166,7 +166,7 @@ struct origin origin_of(struct pool *pool, const struct survey *survey, const st
 	FOR_EACH(package, survey->packages)
 		if (text_equal(package->sha256, sha256)) {
 			origin.release = package->release;
-			origin.least_driver = package->least_driver;
+			origin.minimum_driver = package->minimum_driver;
 			origin.is_packages_copy = true;
 		}
 	return origin;

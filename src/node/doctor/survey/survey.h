@@ -56,7 +56,7 @@ struct adapter_package {
 	const char *name;
 	const char *release; /* "2025.3" */
 	const char *sha256;
-	const char *least_driver; /* or NULL */
+	const char *minimum_driver; /* or NULL */
 	const char *command; /* its sync command; NULL with --layout owned */
 };
 
@@ -76,7 +76,7 @@ struct origin {
 	enum origin_kind kind;
 	const char *package;
 	const char *release;
-	const char *least_driver;
+	const char *minimum_driver;
 	bool altered; /* it is not the file that the receipt describes */
 	bool is_packages_copy; /* an installed package has these very bytes */
 };

@@ -114,7 +114,7 @@ struct backend_builder {
 	bool (*stubs)(struct pool *pool, const char *toolkit, struct names *stubs,
 		      struct error *err);
 	/* The oldest driver that has these imports; `sdk_version` and the result may be NULL. */
-	const char *(*least_driver)(const char *sdk_version, struct names imports);
+	const char *(*minimum_driver)(const char *sdk_version, struct names imports);
 	const char *runtime_name; /* "ROCm" */
 	/* The major version of the vendor's runtime that these sonames tie it to, or NULL. */
 	const char *(*runtime_major)(struct pool *pool, struct names needed);

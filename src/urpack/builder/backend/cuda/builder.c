@@ -81,7 +81,7 @@ static bool refuse_old(struct pool *pool, const struct sdk_request *request,
 	const struct release *release = request->release;
 	const char *pinned = request->manifest->cuda_version;
 	const char *driver = cuda_own_driver(release->cuda_oldest) ?: "450";
-	const char *with_pinned = cuda_least_driver(pinned) ?: driver;
+	const char *with_pinned = cuda_minimum_driver(pinned) ?: driver;
 	struct names calls = cuda_calls_missing(pool, cuda->version, release->cuda_oldest);
 	const char *remedy = text_format(
 		pool,
@@ -261,9 +261,9 @@ static bool find_stubs(struct pool *pool, const char *toolkit, struct names *stu
 	return true;
 }
 
-static const char *least_driver(const char *sdk_version, struct names imports)
+static const char *minimum_driver(const char *sdk_version, struct names imports)
 {
-	const char *by_headers = cuda_least_driver(sdk_version);
+	const char *by_headers = cuda_minimum_driver(sdk_version);
 	const char *by_imports = cuda_driver_for_symbols(imports);
 
 	if (!by_headers || !by_imports)
@@ -278,5 +278,5 @@ const struct backend_builder cuda_builder = {
 	.traces = true,
 	.open_download = open_download,
 	.stubs = find_stubs,
-	.least_driver = least_driver,
+	.minimum_driver = minimum_driver,
 };
