@@ -22,7 +22,7 @@ def test_a_mend_applies_wholly_or_not_at_all_and_not_to_a_cured_source():
     # One of a mend's four places, a cure, a place that is there twice, and a call that is gone.
     edit(adapter / "memory.cpp", "DeviceIdx", "index")
     edit(adapter / "command_buffer.cpp", "auto Sync", "const auto &Sync")
-    edit(adapter / "kernel.hpp", "// Fault: a later", "// void addArg() { Fault: a later")
+    edit(adapter / "kernel.hpp", "// Fault: a later", "void addArg() {} // Fault: a later")
     edit(adapter / "enqueue.cpp", "must(cuMemcpy2DAsync(&copy, stream));", "")
     before = snapshot(source)
     said = urpack(
@@ -36,7 +36,7 @@ def test_a_mend_applies_wholly_or_not_at_all_and_not_to_a_cured_source():
     assert dropped == {"graph-finalize": "cured", **dict.fromkeys(unrecognised, "unrecognised")}
     applied = {mend["name"] for mend in record["mends"]}
     assert "argument-size" in applied and not applied & dropped.keys()
-    assert f"do not recognise its source: {', '.join(unrecognised)}" in said.stderr
+    assert all(f"lacks the mend {name}" in said.stderr for name in unrecognised)
     assert "graph-finalize" not in said.stderr and snapshot(source) == before
 
 

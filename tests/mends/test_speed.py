@@ -55,7 +55,7 @@ def test_times_that_are_read_after_hours_have_no_jump_and_keep_few_events(mended
 
 
 def test_the_fill_kernel_is_valid_ptx():
-    code = (TOP / "src/adapter/cuda/mends/pattern_kernel.hpp").read_text()
+    code = (TOP / "src/adapter/shared/cuda/pattern_kernel.hpp").read_text()
     Path("fill.ptx").write_text(re.search(r'R"\((.*?)\)";', code, re.S)[1])
     for gpu in "sm_50", "sm_90":
         assert not run(conda_prefix("cuda-12.4") / "bin/ptxas", "-arch", gpu, "fill.ptx").stderr

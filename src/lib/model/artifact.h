@@ -31,10 +31,25 @@ struct applied_mends LIST_OF(struct applied_mend);
 /* One that the user did not turn off, and that was left out all the same. */
 struct dropped_mend {
 	const char *name;
-	const char *reason; /* "cured", "not applicable" or "unrecognised" */
+	const char *reason; /* "cured", "not applicable", or as in struct lacking_mend */
 };
 
 struct dropped_mends LIST_OF(struct dropped_mend);
+
+#define MEND_OFF "off"
+#define MEND_UNRECOGNISED "unrecognised"
+#define MEND_NEEDS_ANOTHER "needs another"
+
+/* One that was left out although the source may have its fault. */
+struct lacking_mend {
+	const char *name;
+	const char *summary;
+	bool speed_only;
+	const char *reason; /* one of the three above */
+	const char *detail; /* how the source differs, or the mend that it needs; may be NULL */
+};
+
+struct lacking_mends LIST_OF(struct lacking_mend);
 
 /* A user's patch, as it went into a build. */
 struct applied_patch {
@@ -71,6 +86,7 @@ struct artifact {
 	struct applied_mends mends;
 	struct names mends_off; /* those that the user turned off */
 	struct dropped_mends mends_dropped;
+	struct lacking_mends mends_lacking;
 	struct applied_patches patches; /* in the order of applying */
 	json_t *source; /* { tag, commit, url, sha256, tree_sha256, pinned } */
 	json_t *toolchain; /* { kind, compiler, cmake, cuda, umf, tracing, unity } */

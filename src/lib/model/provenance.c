@@ -11,6 +11,19 @@ static json_t *or_null(json_t *value)
 	return value ? json_deep_copy(value) : json_null();
 }
 
+json_t *lacking_mends_json(struct lacking_mends mends)
+{
+	json_t *list = json_array();
+
+	FOR_EACH(mend, mends)
+		json_array_append_new(list,
+				      json_pack("{ss ss ss ss so}", "name", mend->name, "summary",
+						mend->summary, "corrects",
+						mend->speed_only ? "speed" : "results", "reason",
+						mend->reason, "detail", json_text(mend->detail)));
+	return list;
+}
+
 static json_t *source_record(const struct artifact *artifact)
 {
 	if (!artifact->source)
@@ -31,6 +44,7 @@ static json_t *source_record(const struct artifact *artifact)
 	json_object_set_new(source, "mends", mends);
 	json_object_set_new(source, "mends_off", json_names(artifact->mends_off));
 	json_object_set_new(source, "mends_dropped", dropped);
+	json_object_set_new(source, "mends_lacking", lacking_mends_json(artifact->mends_lacking));
 	json_object_set_new(source, "patches", patches);
 	return source;
 }

@@ -29,6 +29,9 @@ struct provenance {
 /* A new reference to the record. It holds no path, host name or time of the build. */
 json_t *artifact_provenance(const struct artifact *artifact);
 
+/* A new reference to what the record has as source.mends_lacking. */
+json_t *lacking_mends_json(struct lacking_mends mends);
+
 /* `text` may be NULL. Fails only for a record of urpack's in a format that this one cannot read. */
 MUST_CHECK bool provenance_read(struct pool *pool, const char *text, struct provenance *provenance,
 				struct error *err);

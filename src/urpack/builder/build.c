@@ -102,9 +102,9 @@ static void choose_mends(struct pool *pool, struct work *work)
 {
 	work->mending = mending_choose(pool, work->plan->item.backend, work->plan->mends_off,
 				       work->source.tree);
-	if (work->mending.unrecognised.count)
-		log_step("%s goes without the mends that do not recognise its source: %s",
-			 work->name, names_join(pool, work->mending.unrecognised, ", "));
+	FOR_EACH(mend, work->mending.lacking)
+		if (text_equal(mend->reason, MEND_UNRECOGNISED))
+			log_step("%s lacks the mend %s: %s", work->name, mend->name, mend->detail);
 }
 
 static bool find_hwloc(struct pool *pool, struct work *work, struct error *err)

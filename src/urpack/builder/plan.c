@@ -3,7 +3,7 @@
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "lib/base/url.h"
-#include "urpack/builder/source/mending.h"
+#include "urpack/builder/mends/mending.h"
 #include "urpack/builder/source/source.h"
 
 static const char *umf_name(const struct release *release)

@@ -2,7 +2,7 @@
 
 #include "lib/base/log.h"
 #include "lib/base/path.h"
-#include "urpack/builder/source/mending.h"
+#include "urpack/builder/mends/mending.h"
 #include "urpack/io/parallel.h"
 
 #define TOOLCHAINS "host|conda"

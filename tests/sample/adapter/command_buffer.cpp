@@ -122,7 +122,7 @@ ur_result_t urCommandBufferAppendKernelLaunchWithArgsExp(
 	uint32_t count, const ur_exp_kernel_arg_properties_t *arguments, uint32_t,
 	ur_kernel_handle_t *, NODE_PARAMETERS command)
 {
-	UR_CALL(attempt([&] { kernel->set_all(count, arguments); }));
+	SAMPLE_CALL(attempt([&] { kernel->set_all(count, arguments); }));
 	return append_kernel(commands, kernel, point, command);
 }
 #endif

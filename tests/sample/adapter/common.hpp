@@ -34,7 +34,7 @@ inline void must(ur_result_t result)
 
 // The names by which the edits of mends check a result.
 #define UR_CHECK_ERROR(call) must(call)
-#define UR_CALL(call)                                                                              \
+#define SAMPLE_CALL(call)                                                                          \
 	do {                                                                                       \
 		if (ur_result_t failure = (call))                                                  \
 			return failure;                                                            \

@@ -65,7 +65,7 @@ static int power_limit(ur_device_handle_t device, bool greatest)
 // Faults: any question needs the GPU's context, one prints, and there are no launch capabilities.
 ur_result_t urDeviceGetInfo(ur_device_handle_t device, ur_device_info_t what, INFO_PARAMETERS)
 {
-	UR_CALL(attempt([&] { activate(device); }));
+	SAMPLE_CALL(attempt([&] { activate(device); }));
 	switch (what) {
 	case UR_DEVICE_INFO_MIN_POWER_LIMIT:
 	case UR_DEVICE_INFO_MAX_POWER_LIMIT:

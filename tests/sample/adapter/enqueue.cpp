@@ -65,7 +65,7 @@ ur_result_t urEnqueueKernelLaunchWithArgsExp(ur_queue_handle_t queue, ur_kernel_
 					     const ur_kernel_launch_ext_properties_t *,
 					     WAIT_PARAMETERS)
 {
-	UR_CALL(attempt([&] { kernel->set_all(argument_count, arguments); }));
+	SAMPLE_CALL(attempt([&] { kernel->set_all(argument_count, arguments); }));
 	return launch(queue, kernel, dimensions, global, local, count, list, event);
 }
 #else

@@ -19,6 +19,12 @@ void ur_queue_handle_t_::computeStreamWaitForBarrierIfNeeded(CUstream stream, si
 	behind_barrier[index] = true;
 }
 
+// The sample has no streams for transfers, but the source that it stands for has.
+void ur_queue_handle_t_::transferStreamWaitForBarrierIfNeeded(CUstream stream, size_t index)
+{
+	computeStreamWaitForBarrierIfNeeded(stream, index);
+}
+
 CUstream ur_queue_handle_t_::next_stream()
 {
 	std::lock_guard<std::recursive_mutex> hold(lock);

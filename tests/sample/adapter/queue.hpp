@@ -20,6 +20,7 @@ struct ur_queue_handle_t_ : handle {
 
 	~ur_queue_handle_t_();
 	void computeStreamWaitForBarrierIfNeeded(CUstream stream, size_t index);
+	void transferStreamWaitForBarrierIfNeeded(CUstream stream, size_t index);
 	CUstream next_stream();
 
 	ur_context_handle_t getContext() const

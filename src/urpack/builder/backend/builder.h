@@ -10,7 +10,6 @@
 #include "lib/host/system.h"
 #include "lib/model/artifact.h"
 #include "lib/oneapi/search.h"
-#include "urpack/builder/backend/mend.h"
 
 /* In place of a directory: take what the manifest pins, whatever this machine has. */
 #define SDK_PINNED "pinned"
@@ -105,7 +104,6 @@ struct backend_builder {
 			       struct sdk_packages *packages);
 
 	/* The rest may be zero. */
-	const struct mend *const *mends; /* ends with NULL */
 	bool traces; /* its adapter has --tracing */
 	/* The SDK in a finished download. A builder that has this also takes request.named_sdk. */
 	bool (*open_download)(struct pool *pool, const struct sdk_request *request,

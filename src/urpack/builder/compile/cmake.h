@@ -2,7 +2,7 @@
 #pragma once
 
 #include "urpack/builder/compile/guard.h"
-#include "urpack/builder/source/mending.h"
+#include "urpack/builder/mends/mending.h"
 #include "urpack/builder/toolchain/toolchain.h"
 
 struct cmake_job {

@@ -274,7 +274,6 @@ static const char *minimum_driver(const char *sdk_version, struct names imports)
 const struct backend_builder cuda_builder = {
 	.plan = plan_sdk,
 	.build_requires = build_requires,
-	.mends = cuda_mends,
 	.traces = true,
 	.open_download = open_download,
 	.stubs = find_stubs,

@@ -87,7 +87,6 @@ static const char *runtime_major(struct pool *pool, struct names needed)
 const struct backend_builder hip_builder = {
 	.plan = plan_sdk,
 	.build_requires = build_requires,
-	.mends = hip_mends,
 	.runtime_name = "ROCm",
 	.runtime_major = runtime_major,
 };

@@ -1,0 +1,36 @@
+// What the source forgets to free with a queue, and a hold on a queue that it forgets to release.
+// Each handle is cleared, so that a source which frees it too does no harm.
+#pragma once
+
+#include <utility>
+
+#ifdef __HIP_PLATFORM_AMD__
+#include <hip/hip_runtime.h>
+#define URPACK_DESTROY(kind, handle) (void)hip##kind##Destroy(std::exchange(handle, nullptr))
+#else
+#include <cuda.h>
+#define URPACK_DESTROY(kind, handle) cu##kind##Destroy(std::exchange(handle, nullptr))
+#endif
+
+namespace urpack
+{
+
+template <class Queue> void free_handles(Queue &queue)
+{
+	if (queue.BarrierEvent)
+		URPACK_DESTROY(Event, queue.BarrierEvent);
+	if (queue.BarrierTmpEvent)
+		URPACK_DESTROY(Event, queue.BarrierTmpEvent);
+	// A profiling queue makes this stream even if it runs on one of the program's.
+	if (queue.HostSubmitTimeStream && !queue.backendHasOwnership())
+		URPACK_DESTROY(Stream, queue.HostSubmitTimeStream);
+}
+
+// A sub-buffer never releases it, and in oneAPI 2025.2 no buffer does.
+template <class Buffer> void release_last_writer(Buffer &buffer)
+{
+	if (auto queue = std::exchange(buffer.LastQueueWritingToMemObj, nullptr))
+		urQueueRelease(queue);
+}
+
+} // namespace urpack
