@@ -5,10 +5,12 @@
 #include <stdlib.h>
 
 #include "lib/base/file.h"
+#include "lib/base/sha256.h"
 #include "lib/base/text.h"
 #include "lib/model/provenance.h"
 #include "lib/model/receipt.h"
 #include "urpack/archive/bundle_reader.h"
+#include "urpack/io/digest.h"
 
 static struct bytes fixture(struct pool *pool, const char *name)
 {
@@ -30,8 +32,36 @@ static void the_receipt_of_format_1_opens_and_is_written_alike(void **state)
 	assert_true(receipt_read(&pool, text, &receipt));
 	assert_string_equal(receipt.package, "oneapi-ur-cuda-2025.3");
 	assert_int_equal(receipt.placed_by, RECEIPT_BY_HOOK);
-	assert_string_equal(text_format(&pool, "%sunified=1\n", receipt_text(&pool, &receipt)),
-			    text);
+	assert_string_equal(receipt_text(&pool, &receipt), text);
+}
+
+static void the_receipt_of_format_2_opens_and_is_written_alike(void **state)
+{
+	AUTO_POOL struct pool pool = { 0 };
+	const char *text = fixture(&pool, "receipt/format-2").data;
+	struct receipt receipt;
+
+	(void)state;
+	assert_true(receipt_read(&pool, text, &receipt));
+	assert_string_equal(receipt.version, "2025.3.urpack0.3.0-2");
+	assert_string_equal(receipt.previous.items[0].name, "libur_adapter_cuda.so.0.11.0");
+	assert_string_equal(receipt_text(&pool, &receipt), text);
+}
+
+static void the_nodes_hash_is_librpms_at_every_length(void **state)
+{
+	AUTO_POOL struct pool pool = { 0 };
+	unsigned char data[300];
+	struct error err;
+
+	(void)state;
+	assert_true(digest_setup(&err));
+	for (size_t size = 0; size < sizeof(data); size++) {
+		const struct bytes content = { data, size };
+
+		assert_string_equal(sha256_hex(&pool, content), digest_of(&pool, content));
+		data[size] = (unsigned char)(size * 167 + 13);
+	}
 }
 
 static void a_receipt_gives_only_plain_words(void **state)
@@ -41,7 +71,7 @@ static void a_receipt_gives_only_plain_words(void **state)
 
 	(void)state;
 	assert_false(receipt_read(&pool, NULL, &receipt));
-	assert_false(receipt_read(&pool, "format=2\npackage=a\n", &receipt));
+	assert_false(receipt_read(&pool, "format=3\npackage=a\n", &receipt));
 	assert_false(receipt_read(&pool, "format=1\npackage=a b\n", &receipt));
 	assert_true(receipt_read(&pool, "format=1\r\npackage=a\r\nfile=../b\r\nplaced_by=installer",
 				 &receipt));
@@ -118,6 +148,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_receipt_of_format_1_opens_and_is_written_alike),
+		cmocka_unit_test(the_receipt_of_format_2_opens_and_is_written_alike),
+		cmocka_unit_test(the_nodes_hash_is_librpms_at_every_length),
 		cmocka_unit_test(a_receipt_gives_only_plain_words),
 		cmocka_unit_test(a_record_from_before_the_guard_is_unguarded),
 		cmocka_unit_test(a_record_reads_back_as_it_was_written),

@@ -91,6 +91,14 @@ const char *layout_libsycl(struct pool *pool, const char *system_root, const cha
 	return best;
 }
 
+const char *layout_prefix_of(struct pool *pool, const char *libdir)
+{
+	const char *name = path_name(libdir);
+	bool is_lib = text_equal(name, "lib") || text_equal(name, "lib64");
+
+	return is_lib ? path_parent(pool, libdir) : libdir;
+}
+
 const char *layout_root_of(struct pool *pool, const char *path)
 {
 	const char *parent = path_parent(pool, path);

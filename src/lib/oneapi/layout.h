@@ -25,7 +25,7 @@
 enum oneapi_layout {
 	ONEAPI_VERSIONED, /* ROOT/compiler/YYYY.N/lib */
 	ONEAPI_REDIST, /* ROOT/redist/lib, replaced in place on upgrade */
-	ONEAPI_FLAT, /* ROOT/lib: conda, a venv, or an open-source DPC++ */
+	ONEAPI_FLAT, /* ROOT/lib or ROOT itself: conda, a venv, an open-source DPC++ */
 };
 
 /* "versioned", "redist" or "flat" */
@@ -73,6 +73,9 @@ const char *layout_search_path(struct pool *pool, const char *release, const cha
 
 /* The libsycl.so.N with the highest N in a directory, or NULL. Inside paths (host/sysroot.h). */
 const char *layout_libsycl(struct pool *pool, const char *system_root, const char *directory);
+
+/* The parent of a directory named lib or lib64. Any other directory is its own prefix. */
+const char *layout_prefix_of(struct pool *pool, const char *libdir);
 
 /* ROOT for ROOT/compiler/YYYY.N, and any other path as it is. It looks at the text alone. */
 const char *layout_root_of(struct pool *pool, const char *path);

@@ -1,6 +1,7 @@
 #include "lib/oneapi/places.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,9 +11,6 @@
 #include "lib/base/text.h"
 #include "lib/host/sysroot.h"
 #include "lib/oneapi/layout.h"
-
-/* Written by the installer into its --prefix, and beside the oneapi-ur that it places. */
-#define ROOT_RECORD "oneapi-root"
 
 enum clue_kind {
 	CLUE_VARIABLE, /* names a directory */
@@ -94,11 +92,12 @@ static const char *first_libsycl(struct pool *pool, const char *search_path)
 	return NULL;
 }
 
+/* A portable application has its libsycl beside it, in a directory of any name. */
 static const char *prefix_of_file(struct pool *pool, const char *system_root, const char *file)
 {
 	const char *real = file ? sysroot_real(pool, system_root, file) : NULL;
 
-	return real ? path_parent(pool, path_parent(pool, real)) : NULL;
+	return real ? layout_prefix_of(pool, path_parent(pool, real)) : NULL;
 }
 
 const char *oneapi_place_of_file(struct pool *pool, const char *system_root, const char *file)
@@ -106,6 +105,13 @@ const char *oneapi_place_of_file(struct pool *pool, const char *system_root, con
 	const char *prefix = prefix_of_file(pool, system_root, file);
 
 	return prefix ? layout_root_of(pool, prefix) : NULL;
+}
+
+static const char *prefix_of_program(struct pool *pool, const char *program)
+{
+	const char *real = program ? path_real(pool, program) : NULL;
+
+	return real ? path_parent(pool, path_parent(pool, real)) : NULL;
 }
 
 /* NULL when it leads nowhere. */
@@ -121,7 +127,7 @@ static const char *follow(struct pool *pool, const struct clue *clue)
 	case CLUE_LIBRARY:
 		return prefix_of_file(pool, NULL, on_library_path(pool, clue->name));
 	case CLUE_PROGRAM:
-		return prefix_of_file(pool, NULL, path_program(pool, clue->name));
+		return prefix_of_program(pool, path_program(pool, clue->name));
 	case CLUE_HOME:
 		break;
 	}
@@ -141,7 +147,7 @@ struct names oneapi_active_places(struct pool *pool)
 	return places;
 }
 
-/* Without its comment, outer spaces and quotes, as src/hooks/core/roots.sh reads it. */
+/* Without its comment, outer spaces and quotes. */
 static const char *root_in_line(struct pool *pool, const char *line)
 {
 	char *root = text_trim(pool, text_starts(line, "\xef\xbb\xbf") ? line + 3 : line);
@@ -160,17 +166,34 @@ static const char *root_in_line(struct pool *pool, const char *line)
 	return text_trim(pool, root);
 }
 
-static struct names listed_roots(struct pool *pool, const char *system_root)
+static bool read_roots_text(struct pool *pool, const char *system_root, const char **text,
+			    struct error *err)
 {
 	const char *path = sysroot_outside(pool, system_root, ONEAPI_ROOTS_FILE);
-	struct names roots = { 0 };
-	struct error ignored;
 	struct bytes raw;
+
+	*text = "";
+	if (!path && errno != EACCES)
+		return true;
+	if (!path || !path_is_file(path) || !file_read(pool, path, 1 << 20, &raw, err))
+		return fail(err, "make it a text file that all may read",
+			    "it is not a readable file");
+	return encoding_decode(pool, raw, text, err);
+}
+
+struct roots_file oneapi_roots_file(struct pool *pool, const char *system_root)
+{
+	struct roots_file file = { 0 };
+	struct error err;
 	const char *text;
 
-	if (!path || !path_is_file(path) || !file_read(pool, path, 1 << 20, &raw, &ignored) ||
-	    !encoding_decode(pool, raw, &text, &ignored))
-		return roots;
+	if (!read_roots_text(pool, system_root, &text, &err)) {
+		file.unreadable = true;
+		names_add(pool, &file.problems,
+			  text_format(pool, "ignored " ONEAPI_ROOTS_FILE ": %s; %s", err.cause,
+				      err.remedy));
+		return file;
+	}
 
 	struct names lines = names_split(pool, text, "\r\n");
 
@@ -178,14 +201,19 @@ static struct names listed_roots(struct pool *pool, const char *system_root)
 		const char *root = root_in_line(pool, *line);
 
 		if (root[0] == '/')
-			names_add(pool, &roots, root);
+			names_add(pool, &file.roots, root);
+		else if (root[0] && root[0] != '#')
+			names_add(pool, &file.problems,
+				  text_format(pool,
+					      "%s: ignored '%s', which is not an absolute path",
+					      ONEAPI_ROOTS_FILE, root));
 	}
-	return roots;
+	return file;
 }
 
 struct names oneapi_places(struct pool *pool, const char *system_root, struct names configured)
 {
-	struct names places = { 0 }, listed = listed_roots(pool, system_root);
+	struct names places = { 0 }, listed = oneapi_roots_file(pool, system_root).roots;
 
 	for (const struct clue *clue = clues; clue < clues + COUNT(clues); clue++) {
 		const char *place = system_root ? NULL : follow(pool, clue);
@@ -204,9 +232,7 @@ struct names oneapi_places(struct pool *pool, const char *system_root, struct na
 
 const char *oneapi_program_prefix(struct pool *pool)
 {
-	const char *program = path_real(pool, "/proc/self/exe");
-
-	return program ? path_parent(pool, path_parent(pool, program)) : NULL;
+	return prefix_of_program(pool, "/proc/self/exe");
 }
 
 const char *oneapi_place_of_program(struct pool *pool)
@@ -216,7 +242,7 @@ const char *oneapi_place_of_program(struct pool *pool)
 	if (!prefix)
 		return NULL;
 
-	const char *record = file_text(pool, path_join(pool, prefix, ROOT_RECORD));
+	const char *record = file_text(pool, path_join(pool, prefix, ONEAPI_ROOT_RECORD));
 
 	if (record)
 		return text_capture(pool, record, "^(/[^\n]*)");

@@ -8,6 +8,18 @@
 
 #define ONEAPI_ROOTS_FILE "/etc/oneapi-ur/roots"
 #define ONEAPI_DEFAULT_ROOT "/opt/intel/oneapi"
+/* Written by the installer into its --prefix, and beside the oneapi-ur that it places. */
+#define ONEAPI_ROOT_RECORD "oneapi-root"
+
+struct roots_file {
+	struct names roots;
+	struct names
+		problems; /* a sentence for each line that was ignored, or for the whole file */
+	bool unreadable; /* it is there, and none of its roots is known */
+};
+
+/* All is empty where there is no such file. */
+struct roots_file oneapi_roots_file(struct pool *pool, const char *system_root);
 
 /*
  * Where to look, best first: what the environment leads to, the user's home, `configured`, the
@@ -25,7 +37,7 @@ const char *oneapi_program_prefix(struct pool *pool);
 /* The root that the running oneapi-ur was installed for, or NULL. */
 const char *oneapi_place_of_program(struct pool *pool);
 
-/* The root of a file in a runtime's bin or library directory; NULL when `file` is NULL or gone. */
+/* The root of a file in a runtime's library directory; NULL when `file` is NULL or gone. */
 const char *oneapi_place_of_file(struct pool *pool, const char *system_root, const char *file);
 
 /* The environment's clues as KIND:NAME, for src/hooks/core/search.sh to follow. */

@@ -33,39 +33,34 @@ static const char *loader_of(struct pool *pool, const char *system_root, const c
 	return names_has(elf.needed, LOADER_NAME) ? beside : libsycl;
 }
 
-static void add_libdir(struct pool *pool, const char *system_root, struct oneapis *found,
-		       const char *root, struct layout_libdir row)
+struct oneapi oneapi_describe(struct pool *pool, const char *system_root,
+			      const struct oneapi_candidate *candidate)
 {
-	const char *libdir = path_join(pool, root, row.path);
-	const char *prefix = path_parent(pool, libdir);
-	const char *real = sysroot_real(pool, system_root, libdir);
-
-	if (!real)
-		return;
-	FOR_EACH(known, *found)
-		if (text_equal(sysroot_real(pool, system_root, known->library_directory), real))
-			return;
-
+	const char *libdir = oneapi_candidate_path(pool, candidate);
 	const char *libsycl = layout_libsycl(pool, system_root, libdir);
 
-	LIST_ADD(pool, *found,
-		 {
-			 .layout = row.layout,
-			 .version = row.layout == ONEAPI_VERSIONED ? path_name(prefix) : NULL,
-			 .root = root,
-			 .prefix = prefix,
-			 .library_directory = libdir,
-			 .libsycl = libsycl,
-			 .loader = loader_of(pool, system_root, libdir, libsycl),
-		 });
+	return (struct oneapi){
+		.layout = candidate->layout,
+		.version = candidate->release,
+		.root = candidate->root,
+		.prefix = layout_prefix_of(pool, libdir),
+		.library_directory = libdir,
+		.libsycl = libsycl,
+		.loader = loader_of(pool, system_root, libdir, libsycl),
+	};
 }
 
-static void add_release(struct pool *pool, const char *system_root, struct oneapis *found,
-			const char *root, const char *release)
+const char *oneapi_candidate_path(struct pool *pool, const struct oneapi_candidate *candidate)
 {
-	add_libdir(
-		pool, system_root, found, root,
-		(struct layout_libdir){ ONEAPI_VERSIONED, layout_versioned_libdir(pool, release) });
+	return *candidate->path ? path_join(pool, candidate->root, candidate->path)
+				: candidate->root;
+}
+
+static void add_release(struct pool *pool, struct oneapi_candidates *found, const char *root,
+			const char *release)
+{
+	LIST_ADD(pool, *found,
+		 { root, layout_versioned_libdir(pool, release), ONEAPI_VERSIONED, release });
 }
 
 /* The root of ROOT/compiler/YYYY.N, or of ROOT/YYYY.N, which only links there. Else NULL. */
@@ -84,40 +79,69 @@ static const char *root_of_release(struct pool *pool, const char *system_root, c
 	return sysroot_real(pool, system_root, libdir) ? root : NULL;
 }
 
-static void add_place(struct pool *pool, const char *system_root, struct oneapis *found,
-		      const char *place)
+static struct names releases_in(struct pool *pool, const char *system_root, const char *root)
 {
-	const char *root = root_of_release(pool, system_root, place);
-
-	if (root) {
-		add_release(pool, system_root, found, root, path_name(place));
-		return;
-	}
-
-	struct names prefixes = sysroot_glob(pool, system_root, place, LAYOUT_RELEASES "/*");
-	struct layout_libdirs rows = layout_libdirs(pool, LAYOUT_ANY_VERSION);
-	bool is_redist = text_equal(path_name(place), LAYOUT_REDIST);
+	struct names prefixes = sysroot_glob(pool, system_root, root, LAYOUT_RELEASES "/*");
+	struct names releases = { 0 };
 
 	FOR_EACH(prefix, prefixes)
 		if (text_matches(path_name(*prefix), LAYOUT_RELEASE_NAME))
-			add_release(pool, system_root, found, place, path_name(*prefix));
-	FOR_EACH(row, rows) {
-		if (row->layout == ONEAPI_REDIST && is_redist)
-			add_libdir(pool, system_root, found, path_parent(pool, place), *row);
-		else if (row->layout != ONEAPI_VERSIONED)
-			add_libdir(pool, system_root, found, place, *row);
+			names_add(pool, &releases, path_name(*prefix));
+	return releases;
+}
+
+struct oneapi_candidates oneapi_candidates_at(struct pool *pool, const char *system_root,
+					      const char *place, const char *release)
+{
+	const char *prefix = layout_prefix_of(pool, place);
+	const char *root = root_of_release(pool, system_root, prefix);
+	struct oneapi_candidates found = { 0 };
+
+	if (root) {
+		add_release(pool, &found, root, path_name(prefix));
+		return found;
 	}
+
+	struct names releases =
+		release ? (struct names){ &release, 1 } : releases_in(pool, system_root, place);
+	struct layout_libdirs rows = layout_libdirs(pool, LAYOUT_ANY_VERSION);
+	bool is_redist = text_equal(path_name(prefix), LAYOUT_REDIST);
+
+	FOR_EACH(each, releases)
+		add_release(pool, &found, place, *each);
+	FOR_EACH(row, rows) {
+		root = row->layout == ONEAPI_REDIST && is_redist ? path_parent(pool, prefix)
+								 : place;
+		if (row->layout != ONEAPI_VERSIONED)
+			LIST_ADD(pool, found, { root, row->path, row->layout, NULL });
+	}
+	LIST_ADD(pool, found, { place, "", ONEAPI_FLAT, NULL });
+	return found;
 }
 
 struct oneapis oneapi_libdirs(struct pool *pool, const char *system_root, struct names places)
 {
 	struct oneapis found = { 0 };
+	struct names seen = { 0 };
 
 	FOR_EACH(place, places) {
-		const char *real = sysroot_real(pool, system_root, *place);
+		const char *root = sysroot_real(pool, system_root, *place);
+		struct oneapi_candidates candidates = { 0 };
 
-		if (real)
-			add_place(pool, system_root, &found, real);
+		if (root)
+			candidates = oneapi_candidates_at(pool, system_root, root, NULL);
+		FOR_EACH(candidate, candidates) {
+			const char *real = sysroot_real(pool, system_root,
+							oneapi_candidate_path(pool, candidate));
+
+			if (!real || names_has(seen, real))
+				continue;
+			/* Nothing but a libsycl makes the place itself a library directory. */
+			if (!*candidate->path && !layout_libsycl(pool, system_root, real))
+				continue;
+			names_add(pool, &seen, real);
+			LIST_ADD(pool, found, oneapi_describe(pool, system_root, candidate));
+		}
 	}
 	return found;
 }

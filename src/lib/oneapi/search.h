@@ -25,7 +25,8 @@ struct oneapis LIST_OF(struct oneapi);
 
 /*
  * The runtimes at those places, each once; those of one root come oldest first. A place is a root,
- * one release's directory in it, or a flat prefix. All paths are inside paths (host/sysroot.h).
+ * one release's directory in it, a flat prefix, or any directory that holds a libsycl. All paths
+ * are inside paths (host/sysroot.h).
  */
 struct oneapis oneapi_search(struct pool *pool, const char *system_root, struct names places);
 
@@ -37,6 +38,26 @@ struct oneapis oneapi_search_named(struct pool *pool, const char *system_root, c
  * versioned one has a version.
  */
 struct oneapis oneapi_libdirs(struct pool *pool, const char *system_root, struct names places);
+
+/* Where the layouts allow a library directory. It may not exist. */
+struct oneapi_candidate {
+	const char *root;
+	const char *path; /* below the root; "" for the root itself */
+	enum oneapi_layout layout;
+	const char *release; /* that the path names, or NULL */
+};
+
+struct oneapi_candidates LIST_OF(struct oneapi_candidate);
+
+/* Those at a place whose path has no links. With a `release`, a root's others are left out. */
+struct oneapi_candidates oneapi_candidates_at(struct pool *pool, const char *system_root,
+					      const char *place, const char *release);
+
+const char *oneapi_candidate_path(struct pool *pool, const struct oneapi_candidate *candidate);
+
+/* One entry of oneapi_libdirs(). */
+struct oneapi oneapi_describe(struct pool *pool, const char *system_root,
+			      const struct oneapi_candidate *candidate);
 
 /* oneapi_search_named() on this machine. */
 struct oneapis oneapi_find(struct pool *pool, const char *path);
