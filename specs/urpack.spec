@@ -1,7 +1,7 @@
-# git archive --prefix=urpack-0.2.0/ -o urpack-0.2.0.tar.gz HEAD && rpmbuild -tb urpack-0.2.0.tar.gz
+# git archive --prefix=urpack-0.3.0/ -o urpack-0.3.0.tar.gz HEAD && rpmbuild -tb urpack-0.3.0.tar.gz
 
 Name:           urpack
-Version:        0.2.0
+Version:        0.3.0
 Release:        1%{?dist}
 Summary:        Package the CUDA adapter for SYCL in Intel oneAPI
 License:        Apache-2.0 AND MIT
@@ -53,6 +53,10 @@ build/urpack list
 %{_datadir}/bash-completion/completions/urpack
 
 %changelog
+* Thu Dec 31 2026 urpack <urpack@packages.invalid> - 0.3.0-1
+- Fix waits that returned too early. Replace the adapters of earlier versions.
+- See CHANGELOG.md for the rest, and for the upgrade steps.
+
 * Sun Dec 27 2026 urpack <urpack@packages.invalid> - 0.2.0-1
 - Serve oneAPI 2026, from packages, pip and EasyBuild.
 - Mend wrong results and slow operations in the adapter, and start GPUs on use.

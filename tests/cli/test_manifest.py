@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILT_IN, TOP, libraries, run, urpack, urpack_json, write_json
+from support import BUILT_IN, TOP, VERSION, libraries, run, urpack, urpack_json, write_json
 
 ITEM = {"backend": "cuda", "oneapi_version": "2025.3"}
 CLEAN = json.dumps(
@@ -34,8 +34,8 @@ def test_dry_run_prints_the_plan_and_touches_nothing():
         "d5f649b706f63b5c74e1929bc95db8de91085560",
         "host",
         "pinned CUDA 12.2",
-        "dist/oneapi-ur-cuda-2025.3-2025.3-1.x86_64.rpm",
-        "dist/oneapi-ur-cuda-2025.3_2025.3-1_amd64.deb",
+        f"dist/oneapi-ur-cuda-2025.3-2025.3.urpack{VERSION}-1.x86_64.rpm",
+        f"dist/oneapi-ur-cuda-2025.3_2025.3.urpack{VERSION}-1_amd64.deb",
     ):
         assert expected in text
     assert list(Path().iterdir()) == []

@@ -3,18 +3,22 @@
 import hashlib
 import os
 import re
+import shutil
 import struct
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from support import URPACK, faults, need, run, snapshot, urpack, urpack_json
+from support import URPACK, VERSION, faults, need, run, snapshot, urpack, urpack_json
 from support.libraries import adapter
 from support.packages import NAME, deb_field, pack, rpm_tag
 from support.roots import AS_ROOT
 
-RPM, DEB = f"{NAME}-2025.3-1.x86_64.rpm", f"{NAME}_2025.3-1_amd64.deb"
+RPM, DEB = (
+    f"{NAME}-2025.3.urpack{VERSION}-1.x86_64.rpm",
+    f"{NAME}_2025.3.urpack{VERSION}-1_amd64.deb",
+)
 
 
 @pytest.fixture(scope="module")
@@ -123,7 +127,7 @@ def test_architecture_comes_from_the_library(library, machine, rpm_name, deb_nam
     assert rpm_tag(made["rpm"], "ARCH") == rpm_name
     assert deb_field(made["deb"], "Architecture") == deb_name
     assert made["rpm"].name == rpm_tag(made["rpm"], "NEVRA") + ".rpm"
-    assert made["deb"].name == f"{NAME}_2025.3-12_{deb_name}.deb"
+    assert made["deb"].name == f"{NAME}_2025.3.urpack{VERSION}-12_{deb_name}.deb"
 
 
 @pytest.mark.parametrize("flags", [[], ["--compression", "xz", "--layout", "owned"]])
@@ -184,7 +188,7 @@ def test_faults_leave_each_file_old_or_new(library, most, tmp_path):
     pack(adapter("older", mark="older"), output="old")
     pack(library, output="new")
     old, new = contents("old"), contents("new")
-    command = [URPACK, "pack", "--library", library, "--no-node-program"]
+    command = [URPACK, "pack", "--library", library, "--no-node-program", "--release=1"]
 
     def prepare():
         run("rm", "-rf", "dist")
@@ -203,12 +207,32 @@ def test_faults_leave_each_file_old_or_new(library, most, tmp_path):
     faults.sweep(command, prepare, check, most=most, below=tmp_path)
 
 
+def test_a_fault_in_a_rebuild_loses_no_build(library, tmp_path):
+    pack(adapter("older", mark="older"), output="old")
+    shutil.copytree("old", "new")
+    pack(library, output="new")
+    command = [URPACK, "pack", "--library", library, "--no-node-program"]
+
+    def prepare():
+        run("rm", "-rf", "dist")
+        run("cp", "-r", "old", "dist")
+
+    def check(outcome):
+        assert set(contents("old").values()) <= {
+            path.read_bytes() for path in Path("dist").rglob("*") if path.is_file()
+        }
+        run(*command)
+        assert snapshot("dist") == snapshot("new")
+
+    faults.sweep(command, prepare, check, most=12, below=tmp_path)
+
+
 def test_runs_may_share_an_output_directory(library):
     libraries = [library, adapter("other", mark="other")]
     for index, each in enumerate(libraries):
         pack(each, output=f"alone{index}")
     with ThreadPoolExecutor(12) as threads:
-        list(threads.map(pack, libraries * 6))
+        list(threads.map(lambda each: pack(each, "--release=1"), libraries * 6))
     found = contents("dist")
     assert set(found) == {RPM, DEB}
     assert all(

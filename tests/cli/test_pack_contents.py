@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support import TOP, libraries, need, run, urpack, urpack_json
+from support import TOP, VERSION, libraries, need, run, urpack, urpack_json
 from support.linters import lintian, rpmlint, validate_spdx
 from support.packages import (
     FILE,
@@ -130,7 +130,10 @@ def test_no_relation_to_the_driver_umf_or_oneapi(backend):
         re.match(r"/bin/sh|coreutils|grep|libc\.so|rpmlib|oneapi-ur$", line)
         for line in relations.splitlines()
     )
-    assert rpm_query(made["rpm"], "--provides") == f"oneapi-ur-{backend}-2025.3 = 2025.3-1\n"
+    assert (
+        rpm_query(made["rpm"], "--provides")
+        == f"oneapi-ur-{backend}-2025.3 = 2025.3.urpack{VERSION}-1\n"
+    )
     control = files_of(made["deb"], "--ctrl-tarfile")["control"].decode()
     pattern = r"^(?:\S*Depends|Recommends|Suggests|Enhances|Provides): (.*)"
     assert [re.sub(r" \(.*?\)", "", names) for names in re.findall(pattern, control, re.M)] == [
@@ -188,7 +191,12 @@ def test_manifest_text_stays_text(library):
     url = settings["url"].replace("user:secret@", "")
     assert [
         rpm_tag(made["rpm"], tag) for tag in ("PACKAGER", "VENDOR", "URL", "CHANGELOGNAME")
-    ] == [settings["maintainer"], settings["vendor"], url, f"{settings['maintainer']} - 2025.3-1"]
+    ] == [
+        settings["maintainer"],
+        settings["vendor"],
+        url,
+        f"{settings['maintainer']} - 2025.3.urpack{VERSION}-1",
+    ]
     assert [deb_field(made["deb"], field) for field in ("Maintainer", "Homepage")] == [
         settings["maintainer"],
         url,
@@ -198,7 +206,7 @@ def test_manifest_text_stays_text(library):
     )
     parsed = run("dpkg-parsechangelog", "--file", "changelog")
     assert f"Maintainer: {settings['maintainer']}\n" in parsed.stdout and not parsed.stderr
-    assert f"Source: {NAME}\nVersion: 2025.3-1\n" in parsed.stdout
+    assert f"Source: {NAME}\nVersion: 2025.3.urpack{VERSION}-1\n" in parsed.stdout
     assert (
         json.loads(sbom_of(made["rpm"]))["packages"][0]["supplier"]
         == f"Organization: {settings['vendor']}"

@@ -7,7 +7,19 @@ from pathlib import Path
 
 import pytest
 
-from support import TOP, URPACK, libraries, need, run, snapshot, urpack, urpack_json, write_json
+from support import (
+    TOP,
+    URPACK,
+    VERSION,
+    libraries,
+    need,
+    run,
+    snapshot,
+    urpack,
+    urpack_json,
+    version,
+    write_json,
+)
 from support.packages import HOSTILE, NAME, deb_field, files_of, pack, rpm_query, rpm_tag
 
 
@@ -40,7 +52,10 @@ def week(library, *flags, manifest=None, formats="rpm,deb", node=False, **option
 
 
 def packages(release):
-    return [f"{NAME}-2025.3-{release}.x86_64.rpm", f"{NAME}_2025.3-{release}_amd64.deb"]
+    return [
+        f"{NAME}-2025.3.urpack{VERSION}-{release}.x86_64.rpm",
+        f"{NAME}_2025.3.urpack{VERSION}-{release}_amd64.deb",
+    ]
 
 
 def changelog(deb):
@@ -64,7 +79,7 @@ def test_a_release_may_name_a_distribution(builds):
     made = pack(builds[0], "--release", "1.el8", "--format", "rpm,deb,tar")
     assert [made["rpm"].name, made["deb"].name] == packages("1.el8")
     assert rpm_tag(made["rpm"], "RELEASE") == "1.el8"
-    assert deb_field(made["deb"], "Version") == "2025.3-1.el8"
+    assert deb_field(made["deb"], "Version") == f"2025.3.urpack{VERSION}-1.el8"
     assert made["tar"].name == "oneapi-ur-cuda-linux-x86_64-2025.3.el8.tar.gz"
 
 
@@ -109,11 +124,11 @@ def test_the_changelog_goes_on_from_the_sites(builds):
         builds[1], manifest=item(changelog=notes), env={"SOURCE_DATE_EPOCH": 1900000000}
     )
     third, second, first = changelog(Path("dist", deb))
-    assert third[:2] == ("2025.3-3", "2030-03-17")
+    assert third[:2] == (f"2025.3.urpack{VERSION}-3", "2030-03-17")
     assert len(third[2]) == 1 and "a library built elsewhere" in third[2][0]
-    assert second == ("2025.3-2", "2027-02-03", ["Second."])
-    assert first[:2] == ("2025.3-1", "2027-01-09") and first[2][0] == "First."
-    assert rpm_query(Path("dist", rpm), "--changelog").count(" - 2025.3-") == 3
+    assert second == (f"2025.3.urpack{VERSION}-2", "2027-02-03", ["Second."])
+    assert first[:2] == (f"2025.3.urpack{VERSION}-1", "2027-01-09") and first[2][0] == "First."
+    assert rpm_query(Path("dist", rpm), "--changelog").count(f" - {version()}-") == 3
 
 
 def test_a_change_that_nothing_dates_has_its_day_and_can_be_made_again(builds):
@@ -185,7 +200,7 @@ def test_the_node_programs_package_is_published_once_and_never_clashes(builds):
         return [name for name in names if not name.startswith(NAME)]
 
     (first,) = of_node(week(builds[0], formats="deb", node=True))
-    assert first.startswith("oneapi-ur_0.2.0+1.")
+    assert first.startswith(f"oneapi-ur_{VERSION}.1.")
     assert of_node(week(builds[1], formats="deb", node=True, env={"SOURCE_DATE_EPOCH": 9})) == []
     (second,) = of_node(week(builds[1], "--compression", "xz", formats="deb", node=True))
     run("dpkg", "--compare-versions", first.split("_")[1], "lt", second.split("_")[1])
@@ -200,4 +215,56 @@ def test_another_build_replaces_the_node_programs_package_in_the_output(builds):
     for compression in ("gzip", "xz"):
         made = urpack_json("pack", "--library", builds[0], "--compression", compression)
     paths = {Path(file["path"]) for file in made["files"] + made["node_files"]}
-    assert set(Path("dist").iterdir()) == paths
+    assert set(Path("dist").glob("*.*")) == paths
+
+
+def in_dist(directory="dist"):
+    return sorted(path.name for path in Path(directory).glob("*.*"))
+
+
+def test_a_changed_rebuild_takes_the_next_number_and_the_same_input_keeps_its_bytes(builds):
+    def build(library):
+        return pack(library, "--format", "rpm,deb,whl")
+
+    first = build(builds[0])
+    before = snapshot("dist")
+    assert build(builds[0]) == first and snapshot("dist") == before
+
+    second = build(builds[1])
+    assert [second["rpm"].name, second["deb"].name] == packages(2)
+    assert ".post2-" in second["whl"].name
+    assert in_dist() == sorted(path.name for path in second.values())
+    assert snapshot("dist/superseded") == before
+    assert build(builds[1]) == second
+
+    # Build 1 would be no upgrade now, even when nothing is left of it.
+    shutil.rmtree("dist/superseded")
+    assert build(builds[0])["rpm"].name == packages(3)[0]
+
+
+def test_a_number_that_is_given_is_kept(builds):
+    pack(builds[0], "--release", "1")
+    pack(builds[0], "--release", "2")
+    result = urpack("pack", "--library", builds[1], "--release", "2", "--no-node-program")
+    assert "raise --release" in result.stderr
+    assert in_dist() == sorted(packages(1) + packages(2))
+
+
+def test_other_distributions_and_releases_stay_in_the_output(builds):
+    pack(builds[0], manifest=item(release="1.el8"))
+    pack(builds[1], manifest=item(release="1.el9"))
+    pack(builds[2], manifest=item(release="1.el9"))
+    assert in_dist() == sorted(packages("1.el8") + packages("2.el9"))
+
+
+@pytest.mark.parametrize("fixture", ["packages-1/hooks", "packages-2"])
+def test_a_package_of_an_earlier_urpack_leaves_the_output_and_is_older(builds, fixture):
+    shutil.copytree(TOP / "tests/fixtures" / fixture, "dist")
+    new = pack(builds[0])
+    assert [name for name in in_dist() if not name.endswith(".sh")] == packages(1)
+    assert len(in_dist("dist/superseded")) == 2
+    # Whatever build number the earlier one had.
+    run("dpkg", "--compare-versions", "2025.3-20261231.el9", "lt", deb_field(new["deb"], "Version"))
+    ours = f"{rpm_tag(new['rpm'], 'VERSION')}-1"
+    compare = f'%{{lua: print(rpm.vercmp("2025.3-20261231.el9", "{ours}"))}}'
+    assert run("rpm", "--eval", compare).stdout == "-1\n"

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from support import libraries, run, urpack, urpack_json
+from support import VERSION, libraries, run, urpack, urpack_json
 from support.packages import HOSTILE, pack
 
 
@@ -39,9 +39,9 @@ def test_it_holds_the_audited_bytes_and_records_each_file(library):
     path = with_node_program(library)
     with zipfile.ZipFile(path) as archive:
         files = {member.filename: archive.read(member) for member in archive.infolist()}
-        program = archive.getinfo("oneapi_ur_cuda-2025.3.post1.data/data/bin/oneapi-ur")
+        program = archive.getinfo(f"oneapi_ur_cuda-2025.3.{VERSION}.post1.data/data/bin/oneapi-ur")
     assert program.external_attr >> 16 == 0o100755
-    adapter = files["oneapi_ur_cuda-2025.3.post1.data/data/lib/libur_adapter_cuda.so.0"]
+    adapter = files[f"oneapi_ur_cuda-2025.3.{VERSION}.post1.data/data/lib/libur_adapter_cuda.so.0"]
     assert adapter == library.read_bytes()
     provenance = json.loads(info(path, "provenance.json"))
     assert provenance["library"]["sha256"] == hashlib.sha256(adapter).hexdigest()
@@ -69,8 +69,8 @@ def test_it_requires_its_runtime_and_keeps_text_as_text(library):
     maintainer = f"{HOSTILE} <a@example.org>"
     path = wheel(library, manifest={"package": {"name": "site--ur", "maintainer": maintainer}})
     fields = email.message_from_string(info(path, "METADATA"))
-    assert path.name.startswith("site_ur_cuda-2025.3.post1-py3-none-")
-    assert (fields["Name"], fields["Version"]) == ("site-ur-cuda", "2025.3.post1")
+    assert path.name.startswith(f"site_ur_cuda-2025.3.{VERSION}.post1-py3-none-")
+    assert (fields["Name"], fields["Version"]) == ("site-ur-cuda", f"2025.3.{VERSION}.post1")
     assert fields.get_all("Requires-Dist") == ["intel-sycl-rt==2025.3.*"]
     assert fields["Maintainer-email"] == maintainer
     assert email.message_from_string(info(path, "WHEEL"))["Tag"] == path.stem.split("-", 2)[2]
@@ -79,10 +79,10 @@ def test_it_requires_its_runtime_and_keeps_text_as_text(library):
 @pytest.mark.parametrize(
     ("tag", "release", "version"),
     [
-        ("v6.3.0", "12.EL8.1", "2025.3.post12+el8.1"),
-        ("v6.3.0-rc1", "1", "2025.3rc1.post1"),
-        ("v6.3.0-beta.2", "3", "2025.3b2.post3"),
-        ("v6.3.0-alpha", "1", "2025.3a0.post1"),
+        ("v6.3.0", "12.EL8.1", f"2025.3.{VERSION}.post12+el8.1"),
+        ("v6.3.0-rc1", "1", f"2025.3.{VERSION}rc1.post1"),
+        ("v6.3.0-beta.2", "3", f"2025.3.{VERSION}b2.post3"),
+        ("v6.3.0-alpha", "1", f"2025.3.{VERSION}a0.post1"),
     ],
 )
 def test_its_version_is_in_the_normal_form(library, tag, release, version):

@@ -13,6 +13,7 @@ import pytest
 from support import (
     BUILT_IN,
     TOP,
+    VERSION,
     libraries,
     need,
     roots,
@@ -24,8 +25,8 @@ from support import (
 )
 from support.sites import PACKAGE, Site, clock_at, is_unversioned, pack
 
-RPM = f"{PACKAGE}-2025.3-1.x86_64.rpm"
-DEB = f"{PACKAGE}_2025.3-1_amd64.deb"
+RPM = f"{PACKAGE}-2025.3.urpack{VERSION}-1.x86_64.rpm"
+DEB = f"{PACKAGE}_2025.3.urpack{VERSION}-1_amd64.deb"
 INSTALLER = "oneapi-ur-cuda-linux-x86_64-2025.3.sh"
 APT_RELEASE = ("InRelease", "Release", "Release.gpg")
 REPOMD = ("repomd.xml", "repomd.xml.asc", "repomd.xml.key")
@@ -87,7 +88,10 @@ def test_the_catalogue_names_the_newest_installer_and_is_a_manifest(site):
         "filename": f"packages/{sha256[:12]}/{INSTALLER}",
         "sha256": sha256,
     }
-    assert site.checked(opencl["filename"], opencl["sha256"]) and "2025.2-10_" in opencl["filename"]
+    assert (
+        site.checked(opencl["filename"], opencl["sha256"])
+        and f"2025.2.urpack{VERSION}-10_" in opencl["filename"]
+    )
     assert len(list(site.path.rglob(INSTALLER))) == 2
     urpack("list", "--manifest", site / "manifest.json")
 
@@ -122,7 +126,7 @@ def test_publishing_again_keeps_every_byte_and_refuses_other_bytes(site):
             in site.refuses(kind, f"{name}: that name was published with other bytes").stderr
         )
         Path(kind, name).rename(Path(kind, f"renamed.{kind}"))
-        site.refuses(kind, f"{name} and renamed.{kind} are both {PACKAGE} 2025.3-1")
+        site.refuses(kind, f"{name} and renamed.{kind} are both {PACKAGE} 2025.3.urpack{VERSION}-1")
 
 
 def test_after_a_refusal_a_higher_release_in_the_same_directory_is_published(site):

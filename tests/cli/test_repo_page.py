@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from support import TOP, libraries, need, run, urpack, urpack_json, write_json
+from support import TOP, VERSION, libraries, need, run, urpack, urpack_json, write_json
 from support.browser import LEAST_CONTRAST, Browser, webdriver
 from support.sample import build_sample
 from support.sites import PACKAGE, Server, Site, other_wheel, pack
@@ -87,9 +87,9 @@ def test_a_choice_shows_its_commands_needs_and_files(browser, full):
         DOCTOR,
     ]
     assert "for oneAPI 2025.3 and 2025.2." in browser.shown("#dnf")[0]
-    driver = entry_of(full, f"{PACKAGE}-2025.3-2.x86_64.rpm")["driver"]
+    driver = entry_of(full, f"{PACKAGE}-2025.3.urpack{VERSION}-2.x86_64.rpm")["driver"]
     assert browser.facts()["GPU driver"] == f"{driver} or newer"
-    assert browser.facts()["Version"] == "2025.3-2"
+    assert browser.facts()["Version"] == f"2025.3.urpack{VERSION}-2"
     assert browser.shown("#adapters [data-label='Least driver']")[0] == driver
     files = [Path(file["path"]).name for file in full.listing()["files"]]
     assert sorted(browser.shown(".files a")) == sorted(
@@ -141,7 +141,7 @@ def test_each_system_is_led_to_its_own_build(browser, mixed):
         ("dnf", "1.el8", "/oneapi-ur.repo"),
     ):
         browser.choose(system)
-        assert browser.facts()["Version"] == f"2025.3-{version}"
+        assert browser.facts()["Version"] == f"2025.3.urpack{VERSION}-{version}"
         assert browser.shown("#install pre")[1].endswith(f"/oneapi-ur.repo {mixed.url}{file}")
         assert (mixed / file[1:]).is_file()
     browser.choose("installer", "rhel8")
@@ -259,7 +259,7 @@ def test_pip_installs_as_shown_and_takes_the_adapter_from_the_site_alone(browser
     installed = {path.name for path in Path("venv").glob("lib/*/*/*.dist-info")}
     assert installed == {
         "intel_sycl_rt-2025.3.1.dist-info",
-        "oneapi_ur_cuda-2025.3.post2.dist-info",
+        f"oneapi_ur_cuda-2025.3.{VERSION}.post2.dist-info",
     }
     assert Path("venv/lib/libur_adapter_cuda.so.0").is_file()
     run("sh", "-c", f"venv/bin/{check} --help")
@@ -418,7 +418,7 @@ def test_the_installer_and_the_routes_with_no_root_work_as_shown(full, tmp_path)
 @pytest.mark.parametrize("shell", ["sh", "bash"])
 def test_the_verify_commands_end_in_ok_or_failed(full, shell, tmp_path):
     need("curl", shell)
-    name = f"{PACKAGE}-2025.3-2.x86_64.rpm"
+    name = f"{PACKAGE}-2025.3.urpack{VERSION}-2.x86_64.rpm"
     good = (full / "packages" / name).read_bytes()
     Path("SHA256SUMS").write_text("the reader's own")
     Path("tmp").mkdir()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import TOP, libraries, need, roots, run, snapshot, urpack, write_json
+from support import TOP, VERSION, libraries, need, roots, run, snapshot, urpack, write_json
 from support.sites import PACKAGE, UNVERSIONED, Site, is_unversioned, pack, pack_for_glibc_2_34
 
 OLDER = f"{UNVERSIONED}-2025.2"
@@ -80,10 +80,16 @@ def test_a_site_made_from_anothers_packages_makes_its_own(site, tmp_path):
     assert unversioned(copy) == [(UNVERSIONED, "1", [OLDER, PACKAGE])]
 
 
+def build_in(file_name):
+    """Its oneAPI release and build number, as in 2025.3-1.el8."""
+    name = file_name.replace(f".urpack{VERSION}", "")
+    return re.search(r"(20\d\d\.\d-\d+(\.[a-z]+\d*)?)[._][xa]", name)[1]
+
+
 def builds(site):
     """For each way in, the adapters' versions."""
     return {
-        way: sorted(re.search(r"(20\d\d\.\d-\d+(\.[a-z]+\d*)?)[._][xa]", n)[1] for n in names)
+        way: sorted(build_in(name) for name in names)
         for way, names in site.views().items()
         if way not in ("sums", "baseurl")
     }
@@ -102,7 +108,9 @@ def test_a_distribution_sees_its_own_builds_and_else_those_that_it_can_run(site)
     }
     assert f"mirrorlist={site.url}/mirrorlist-el9\n" in (site / "oneapi-ur-el9.repo").read_text()
 
-    warnings = site.publish("dist", "--withdraw", f"{PACKAGE}-2025.3-1.el8.x86_64.rpm").stderr
+    warnings = site.publish(
+        "dist", "--withdraw", f"{PACKAGE}-2025.3.urpack{VERSION}-1.el8.x86_64.rpm"
+    ).stderr
     assert f"clients of oneapi-ur-el8.repo get no {PACKAGE}, since it needs glibc 2.34" in warnings
     assert [(release.partition(".")[2], len(r)) for _, release, r in unversioned(site, "rpm")] == [
         ("el9", 2),
@@ -137,7 +145,10 @@ def test_a_build_that_would_stop_a_clients_upgrades_is_named(site):
     site.publish("dist")
     pack_for_glibc_2_34("dist", "2.el8", formats="rpm")
     assert "is left out of oneapi-ur-el8.repo: it needs glibc 2.34" in site.publish("dist").stderr
-    assert builds(site) == {"mirrorlist": ["2025.3-1"], "mirrorlist-el8": ["2025.3-1"]}
+    assert builds(site) == {
+        "mirrorlist": ["2025.3-1"],
+        "mirrorlist-el8": ["2025.3-1"],
+    }
     pack_for_glibc_2_34("dist", "3", formats="rpm")
     assert re.search("upgrades now fail on .*RHEL 8", site.publish("dist").stderr)
 

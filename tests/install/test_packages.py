@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import need, run
+from support import VERSION, need, run
 from support.libraries import adapter
 from support.packages import (
     FILE,
@@ -74,7 +74,7 @@ def test_installs_verifies_and_leaves_nothing(library, kind, compression):
 def test_a_repository_indexes_it_as_a_binary_package(library):
     need("createrepo_c")
     package = pack(library)["rpm"]
-    assert rpm_tag(package, "SOURCERPM") == f"{NAME}-2025.3-1.src.rpm"
+    assert rpm_tag(package, "SOURCERPM") == f"{NAME}-2025.3.urpack{VERSION}-1.src.rpm"
     run("createrepo_c", "--compress-type", "gz", "dist")
     index = run("zcat", *Path("dist/repodata").glob("*primary.xml.gz")).stdout
     assert "<arch>x86_64</arch>" in index

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support import ENVIRONMENT, TOP, conda_prefix, snapshot
+from support import ENVIRONMENT, TOP, VERSION, conda_prefix, snapshot
 from support.clients import MANAGERS, Client
 from support.machine import script
 from support.sample import build_sample
@@ -52,8 +52,8 @@ def test_install_upgrade_downgrade_and_remove(client, site):
     client(
         *{
             "dnf": ["downgrade", PACKAGE],
-            "zypper": ["install", "--oldpackage", f"{PACKAGE}=2025.3-1"],
-            "apt": ["install", "--allow-downgrades", f"{PACKAGE}=2025.3-1"],
+            "zypper": ["install", "--oldpackage", f"{PACKAGE}=2025.3.urpack{VERSION}-1"],
+            "apt": ["install", "--allow-downgrades", f"{PACKAGE}=2025.3.urpack{VERSION}-1"],
         }[client.manager]
     )
     assert client.adapter() == first
@@ -261,7 +261,9 @@ def test_source_and_debug_packages_come_through_the_package_manager(client, site
     elif client.manager == "zypper":
         client("install", "--download-only", "--type=srcpackage", PACKAGE)
     else:
-        assert f"{PACKAGE}-0:2025.3-2.src" in client("repoquery", "--arch=src").stdout
+        assert (
+            f"{PACKAGE}-0:2025.3.urpack{VERSION}-2.src" in client("repoquery", "--arch=src").stdout
+        )
         return
     fetched = {path.rsplit("/")[-1] for status, path in site.server.log if status == 200}
     parts = r"-2\.dsc|-2\.debian\.tar|\.orig\.tar\.xz|\.orig-r2\.tar"

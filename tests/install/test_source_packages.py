@@ -7,7 +7,18 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILT_IN, ENVIRONMENT, TOP, URPACK, need, run, urpack, urpack_json, write_json
+from support import (
+    BUILT_IN,
+    ENVIRONMENT,
+    TOP,
+    URPACK,
+    VERSION,
+    need,
+    run,
+    urpack,
+    urpack_json,
+    write_json,
+)
 from support.linters import lintian, rpmlint, validate_spdx
 from support.packages import (
     FILE,
@@ -30,7 +41,7 @@ SETTINGS = {
     "url": "https://example.org/a%20b/%(date)/${Space}",
     "oneapi_roots": [f"/{ONEAPI}", "/sw/100% $(odd)"],
 }
-SRPM, DSC = f"{NAME}-2025.3-7.src.rpm", f"{NAME}_2025.3-7.dsc"
+SRPM, DSC = f"{NAME}-2025.3.urpack{VERSION}-7.src.rpm", f"{NAME}_2025.3.urpack{VERSION}-7.dsc"
 NO_NETWORK = ["unshare", "--user", "--map-root-user", "--net"]
 REBUILD = {
     "rpm": f"""rpmbuild --rebuild --nodeps --define "_topdir $PWD/top" --define "_dbpath $PWD/db" \
@@ -206,7 +217,7 @@ def test_rebuild_gives_the_same_adapter_and_hooks(kit, dist, kind):
     else:
         for field in ("Depends", "Maintainer", "Homepage", "Description"):
             assert deb_field(rebuilt, field) == deb_field(ours, field)
-        assert deb_field(debug, "Depends") == f"{NAME} (= 2025.3-7)"
+        assert deb_field(debug, "Depends") == f"{NAME} (= 2025.3.urpack{VERSION}-7)"
 
         def fields(path):
             return path.read_text().partition("Checksums")[0]
@@ -239,9 +250,14 @@ def test_a_source_that_changes_is_published_again_and_rebuilds(kit, site):
         urpack(*build_arguments(kit, source), *flags, *["--release", "7"] * (release == 7))
         site.publish("dist")
     published = (site / "packages").resolve()
-    assert (published / f"{NAME}_2025.3.orig.tar.gz").exists()
+    assert (published / f"{NAME}_2025.3.urpack{VERSION}.orig.tar.gz").exists()
     for release in (1, 2, 7):
-        run("dpkg-source", "--extract", published / f"{NAME}_2025.3-{release}.dsc", release)
+        run(
+            "dpkg-source",
+            "--extract",
+            published / f"{NAME}_2025.3.urpack{VERSION}-{release}.dsc",
+            release,
+        )
         (changed,) = Path(str(release)).rglob("pool.cpp")
         assert f"release_{release}" in changed.read_text()
     lintian(published / DSC)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support import TOP, need, run, urpack
+from support import TOP, VERSION, need, run, urpack
 from support.linters import lintian, rpmlint
 from support.packages import FILE, NAME, files_of
 from support.sample import SAMPLE, build_arguments
@@ -47,7 +47,10 @@ def release_tree():
 
 
 def assert_built_the_adapter(directory):
-    for package in (f"{NAME}-2025.3-1.x86_64.rpm", f"{NAME}_2025.3-1_amd64.deb"):
+    for package in (
+        f"{NAME}-2025.3.urpack{VERSION}-1.x86_64.rpm",
+        f"{NAME}_2025.3.urpack{VERSION}-1_amd64.deb",
+    ):
         assert files_of(Path(directory, "dist", package))[f"usr/lib/{NAME}/{FILE}"].startswith(
             b"\x7fELF"
         )

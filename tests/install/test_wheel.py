@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from support import URPACK, conda_prefix, oneapi_prefix, release_of, run, snapshot, urpack
+from support import URPACK, VERSION, conda_prefix, oneapi_prefix, release_of, run, snapshot, urpack
 from support.loaders import SONAME, START
 from support.sites import Server
 
@@ -92,11 +92,17 @@ def venv(request, index, bench):
 
 def test_install_upgrade_and_uninstall(venv):
     venv.install(f"{PROJECT}==2026.1.*")
-    assert venv.versions() == {"oneapi_ur_cuda": "2026.1.post1", "intel_sycl_rt": "2026.1.2"}
+    assert venv.versions() == {
+        "oneapi_ur_cuda": f"2026.1.{VERSION}.post1",
+        "intel_sycl_rt": "2026.1.2",
+    }
     assert venv.has_gpu()
 
     venv.install("--upgrade", PROJECT)
-    assert venv.versions() == {"oneapi_ur_cuda": "2026.2.post1", "intel_sycl_rt": "2026.2.1"}
+    assert venv.versions() == {
+        "oneapi_ur_cuda": f"2026.2.{VERSION}.post1",
+        "intel_sycl_rt": "2026.2.1",
+    }
     assert venv.has_gpu()
     report = json.loads(run(venv.path / "bin/oneapi-ur", "doctor", "--json", env=venv.env).stdout)
     assert report["runtimes"][0]["adapter"]["path"] == str(venv.lib / SONAME)
@@ -110,7 +116,7 @@ def test_install_upgrade_and_uninstall(venv):
 @pytest.mark.slow
 def test_a_pinned_runtime_gets_its_own_adapter(venv):
     venv.install(PROJECT, "intel-sycl-rt==2026.1.2")
-    assert venv.versions()["oneapi_ur_cuda"] == "2026.1.post1" and venv.has_gpu()
+    assert venv.versions()["oneapi_ur_cuda"] == f"2026.1.{VERSION}.post1" and venv.has_gpu()
 
 
 @pytest.mark.slow

@@ -13,6 +13,7 @@ TOP = Path(__file__).resolve().parents[2]
 BUILD = TOP / os.environ.get("URPACK_BUILD", "build")
 URPACK = BUILD / "urpack"
 SANITIZED = BUILD.name == "sanitize"
+VERSION = re.search(r'URPACK_VERSION "(.*)"', (TOP / "src/lib/model/version.h").read_text())[1]
 BUILT_IN = json.loads((TOP / "manifests/manifest.json").read_text())
 
 # Real oneAPI, CUDA and CMake from conda-forge and PyPI, and other large things that set-up keeps.
@@ -34,6 +35,11 @@ ENVIRONMENT = {
     "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1",
     "LSAN_OPTIONS": f"suppressions={TOP}/tests/support/leaks.supp:print_suppressions=0",
 }
+
+
+def version(release="2025.3"):
+    """The version of an adapter's package, without its build number."""
+    return f"{release}.urpack{VERSION}"
 
 
 def run(*argv, status=0, env=None, **options):

@@ -1,4 +1,4 @@
 #pragma once
 
-#define URPACK_VERSION "0.2.0"
-#define URPACK_DATE "2026-12-27" /* the day of this version */
+#define URPACK_VERSION "0.3.0"
+#define URPACK_DATE "2026-12-31" /* the day of this version */

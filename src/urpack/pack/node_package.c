@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "lib/base/asset.h"
-#include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "lib/model/version.h"
 #include "urpack/io/digest.h"
@@ -17,13 +16,13 @@ struct package_identity node_package_pattern(struct pool *pool,
 		.name = NODE_PROGRAM,
 		.stem = NODE_PROGRAM,
 		.oneapi_version = "",
-		.version = URPACK_VERSION "+*",
+		.version = URPACK_VERSION ".*",
 		.release = text_format(pool, "1%s", package_distribution(adapter->release)),
 		.arch = adapter->arch,
 	};
 }
 
-/* "0.2.0+2.4f9c21ab" is the site's second package of urpack 0.2.0, with that hash. */
+/* "0.3.0.2.4f9c21ab" is the site's second package of urpack 0.3.0, with that hash. */
 static void set_version(struct package *package, const char *version)
 {
 	package->id.version = package->changelog.items[0].version = version;
@@ -32,7 +31,7 @@ static void set_version(struct package *package, const char *version)
 static bool is_of_this_urpack(const struct entry *entry)
 {
 	return text_equal(entry->name, NODE_PROGRAM) &&
-	       text_starts(entry->version, URPACK_VERSION "+");
+	       text_starts(entry->version, URPACK_VERSION ".");
 }
 
 /* A build that runs on older systems must keep the highest version, or they could not upgrade. */
@@ -62,18 +61,18 @@ static enum node_status choose_version(struct pool *pool, const struct format *f
 			continue;
 
 		unsigned long number =
-			strtoul(entry->version + strlen(URPACK_VERSION "+"), NULL, 10);
+			strtoul(entry->version + strlen(URPACK_VERSION "."), NULL, 10);
 
 		if (text_ends(entry->version, end)) {
 			set_version(package,
-				    text_format(pool, URPACK_VERSION "+%lu.%s", number, hash));
+				    text_format(pool, URPACK_VERSION ".%lu.%s", number, hash));
 			return NODE_PUBLISHED;
 		}
 		is_superseded |= serves_older_systems(pool, entry, package->changelog.items);
 		if (number > highest)
 			highest = number;
 	}
-	set_version(package, text_format(pool, URPACK_VERSION "+%lu.%s", highest + 1, hash));
+	set_version(package, text_format(pool, URPACK_VERSION ".%lu.%s", highest + 1, hash));
 	return is_superseded ? NODE_SUPERSEDED : NODE_NEW;
 }
 
@@ -117,19 +116,5 @@ bool node_package_describe(struct pool *pool, const struct package *adapter,
 		return false;
 	*status = choose_version(pool, format, published,
 				 text_format(pool, "%.8s", digest_of(pool, unnumbered)), package);
-	return true;
-}
-
-/* Two builds side by side would make 'dnf install dist/oneapi-ur-0*' ask for two versions. */
-bool node_package_remove_other_builds(struct pool *pool, const char *path, struct error *err)
-{
-	const char *name = path_name(path);
-	const char *start = text_capture(pool, name, "^(.*\\+[0-9]+\\.)[0-9a-f]{8}-");
-	const char *pattern = text_format(pool, "%s????????%s", start, name + strlen(start) + 8);
-	struct names others = path_glob(pool, path_parent(pool, path), pattern);
-
-	FOR_EACH(other, others)
-		if (!text_equal(path_name(*other), name) && !directory_remove(*other, err))
-			return false;
 	return true;
 }

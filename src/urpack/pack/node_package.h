@@ -23,7 +23,3 @@ MUST_CHECK bool node_package_describe(struct pool *pool, const struct package *a
 				      const struct format *format, struct entries published,
 				      struct package *package, enum node_status *status,
 				      struct error *err);
-
-/* Removes the files that would have had this one's name, but for the hash in it. */
-MUST_CHECK bool node_package_remove_other_builds(struct pool *pool, const char *path,
-						 struct error *err);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/param.h>
 
 #include "lib/base/file.h"
 #include "lib/base/log.h"
@@ -10,6 +11,7 @@
 #include "urpack/io/digest.h"
 #include "urpack/io/parallel.h"
 #include "urpack/pack/node_package.h"
+#include "urpack/pack/numbering/earlier_builds.h"
 #include "urpack/pack/numbering/numbering.h"
 
 /* One format of one package, on its way. */
@@ -134,6 +136,27 @@ static void list_job(struct pool *pool, const struct output *output, const struc
 			   .unchanged = job->unchanged });
 }
 
+static const char *path_of(struct pool *pool, const struct output *output,
+			   const struct format_job *job)
+{
+	return path_join(pool, output->directory, job->names.items[job->names.count - 1]);
+}
+
+/*
+ * The highest build number that these files have in the output directory, which is where a build
+ * with no --release goes on from.
+ */
+static unsigned long number_in_directory(struct pool *pool, const struct output *output,
+					 struct format_jobs jobs)
+{
+	unsigned long highest = 0;
+
+	FOR_EACH(job, jobs)
+		highest = MAX(highest,
+			      earlier_builds_highest_number(pool, path_of(pool, output, job)));
+	return output->options.release ? 0 : highest;
+}
+
 bool output_plan(struct pool *pool, const struct output *output,
 		 const struct package_settings *settings, struct item item, const struct arch *arch,
 		 bool debug_symbols, struct output_files *files, struct error *err)
@@ -146,8 +169,10 @@ bool output_plan(struct pool *pool, const struct output *output,
 	package.id.release = numbering_next_release(pool, output->published, &package.id);
 	if (!jobs_add_adapter(pool, output, &package, debug_symbols, &jobs, err))
 		return false;
-
-	if (!jobs_add_node_patterns(pool, output, &package, *files, &jobs, err))
+	numbering_raise(pool, &package.id, number_in_directory(pool, output, jobs));
+	jobs.count = 0;
+	if (!jobs_add_adapter(pool, output, &package, debug_symbols, &jobs, err) ||
+	    !jobs_add_node_patterns(pool, output, &package, *files, &jobs, err))
 		return false;
 	FOR_EACH(job, jobs)
 		list_job(pool, output, job, item, files);
@@ -174,10 +199,8 @@ static bool publish(struct pool *pool, const struct output *output, const struct
 	for (size_t i = 0; i < job->names.count; i++) {
 		struct output_file *file = &files->items[first + i];
 
-		if (file->kind == PACKAGE_NODE &&
-		    !node_package_remove_other_builds(pool, file->path, err))
-			return false;
-		if (!file_publish(file->path, job->format.mode, job->contents[i], err))
+		if (!file_publish(file->path, job->format.mode, job->contents[i], err) ||
+		    !earlier_builds_move_aside(pool, file->path, output->options.release, err))
 			return false;
 		file->size = job->contents[i].size;
 		file->sha256 = digest_of(pool, job->contents[i]);
@@ -207,8 +230,7 @@ static bool check_names(struct pool *pool, const struct output *output, struct f
 			struct output_files earlier, struct error *err)
 {
 	FOR_EACH(job, jobs) {
-		const char *name = job->names.items[job->names.count - 1];
-		const char *path = path_join(pool, output->directory, name);
+		const char *path = path_of(pool, output, job);
 
 		FOR_EACH(file, earlier)
 			if (text_equal(file->path, path))
@@ -216,9 +238,71 @@ static bool check_names(struct pool *pool, const struct output *output, struct f
 					err,
 					"give each a distribution of its own in the manifest, as "
 					"in \"release\": \"1.el8\", and leave --release out",
-					"two items would both be written as %s", name);
+					"two items would both be written as %s", path_name(path));
 	}
 	return true;
+}
+
+/* An adapter's package under one build number, and its formats. */
+struct draft {
+	struct package package;
+	struct format_jobs jobs;
+	bool is_published;
+};
+
+/* Numbers the package, from `lowest` up, and lists its files. */
+static bool draft_prepare(struct pool *pool, const struct output *output, struct package package,
+			  unsigned long lowest, struct draft *draft, struct error *err)
+{
+	*draft = (struct draft){ .package = package };
+	draft->is_published =
+		numbering_choose_release(pool, output->published, lowest, &draft->package);
+	return jobs_add_adapter(pool, output, &draft->package,
+				package.artifact->debug_symbols.size > 0, &draft->jobs, err);
+}
+
+/* The first of the adapter's files that the output directory has with other bytes, or NULL. */
+static const char *first_clash(struct pool *pool, const struct output *output,
+			       struct format_jobs jobs)
+{
+	FOR_EACH(job, jobs) {
+		const char *path = path_of(pool, output, job);
+
+		if (job->format.kind != PACKAGE_NODE && !job->unchanged &&
+		    earlier_builds_clash(pool, path, job->contents[job->names.count - 1]))
+			return path;
+	}
+	return NULL;
+}
+
+/* Makes the bytes of every file. A package that has changed takes the next build number. */
+static bool draft_render(struct pool *pool, const struct output *output, struct package package,
+			 struct output_files earlier, struct draft *draft, struct error *err)
+{
+	if (!draft_prepare(pool, output, package, 0, draft, err))
+		return false;
+	for (unsigned long number = number_in_directory(pool, output, draft->jobs);; number++) {
+		if (!draft_prepare(pool, output, package, number, draft, err) ||
+		    !check_names(pool, output, draft->jobs, earlier, err))
+			return false;
+		if (draft->is_published && !output->rewrite)
+			skip_published(output, &draft->package, draft->jobs);
+		if (!jobs_add_node(pool, output, &draft->package, earlier, &draft->jobs, err) ||
+		    !parallel_run(pool, draft->jobs.count, parallel_processors(), render,
+				  draft->jobs.items, err))
+			return false;
+
+		const char *clash = first_clash(pool, output, draft->jobs);
+
+		if (!clash || draft->is_published)
+			return true;
+		if (output->options.release) {
+			log_warning("%s gets other contents under the same version, so a node that "
+				    "has it will not upgrade; raise --release, or leave it out",
+				    clash);
+			return true;
+		}
+	}
 }
 
 bool output_write(struct pool *pool, const struct output *output,
@@ -226,26 +310,15 @@ bool output_write(struct pool *pool, const struct output *output,
 		  struct output_files *files, struct error *err)
 {
 	AUTO_POOL struct pool scratch = { 0 };
-	bool debug_symbols = artifact->debug_symbols.size > 0;
-	struct format_jobs jobs = { 0 };
 	struct package package;
+	struct draft draft;
 
-	if (!package_describe(&scratch, settings, artifact, output->options, &package, err))
-		return false;
-
-	bool is_published = numbering_choose_release(&scratch, output->published, &package);
-
-	if (!jobs_add_adapter(&scratch, output, &package, debug_symbols, &jobs, err) ||
-	    !check_names(&scratch, output, jobs, *files, err))
-		return false;
-	if (is_published && !output->rewrite)
-		skip_published(output, &package, jobs);
 	/* The directory is there for 'urpack repo' even when nothing has changed. */
-	if (!jobs_add_node(&scratch, output, &package, *files, &jobs, err) ||
-	    !parallel_run(&scratch, jobs.count, parallel_processors(), render, jobs.items, err) ||
+	if (!package_describe(&scratch, settings, artifact, output->options, &package, err) ||
+	    !draft_render(&scratch, output, package, *files, &draft, err) ||
 	    !directory_create(output->directory, err))
 		return false;
-	FOR_EACH(job, jobs)
+	FOR_EACH(job, draft.jobs)
 		if (!publish(pool, output, job, artifact->item, files, err))
 			return false;
 	return true;

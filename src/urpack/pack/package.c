@@ -7,6 +7,7 @@
 #include "lib/base/template.h"
 #include "lib/base/text.h"
 #include "lib/base/url.h"
+#include "lib/model/package_version.h"
 #include "lib/model/provenance.h"
 #include "urpack/builder/backend/builder.h"
 
@@ -49,8 +50,8 @@ static const char *version_of(struct pool *pool, const struct release *release)
 					  "[-._0-9]((rc|alpha|beta|pre)[-._0-9]*)$");
 
 	if (!suffix)
-		return release->version;
-	return text_format(pool, "%s~%s", release->version,
+		return text_format(pool, "%s" PACKAGE_VERSION_SUFFIX, release->version);
+	return text_format(pool, "%s~%s" PACKAGE_VERSION_SUFFIX, release->version,
 			   names_join(pool, names_split(pool, suffix, "-._"), ""));
 }
 

@@ -40,7 +40,7 @@ struct package_identity {
 	const char *name; /* "oneapi-ur-cuda-2025.3" */
 	const char *stem; /* "oneapi-ur-cuda" */
 	const char *oneapi_version; /* "2025.3" */
-	const char *version; /* "2025.3", or "2025.3~rc1" */
+	const char *version; /* "2025.3.urpack0.3.0", or "2025.3~rc1.urpack0.3.0" */
 	const char *release; /* "1", or "1.el8" */
 	const struct arch *arch;
 };
@@ -76,5 +76,5 @@ void package_set_changelog(struct package *package, struct release_records chang
 /* ".el8" of "1.el8"; "" of "1". */
 const char *package_distribution(const char *release);
 
-/* "2025.3-1" */
+/* "2025.3.urpack0.3.0-1" */
 const char *package_full_version(struct pool *pool, const struct package *package);

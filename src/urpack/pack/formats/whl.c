@@ -72,22 +72,21 @@ static const char *prerelease(struct pool *pool, const char *version)
 	const char *kind = *word == 'a' ? "a" : *word == 'b' ? "b" : "rc";
 
 	return text_format(pool, "%s%lu", kind,
-			   strtoul(word + strcspn(word, "0123456789"), NULL, 10));
+			   strtoul(word + strcspn(word, ".0123456789"), NULL, 10));
 }
 
-/* The package 2026.2-3.el8 is the wheel 2026.2.post3+el8. */
+/* The package 2026.2.urpack0.3.0-3.el8 is the wheel 2026.2.0.3.0.post3+el8. */
 static const char *wheel_version(struct pool *pool, const struct package_identity *id)
 {
 	const char *distribution = package_distribution(id->release);
 
-	return text_format(pool, "%s%s.post%lu%s%s", id->oneapi_version,
+	return text_format(pool, "%s." URPACK_VERSION "%s.post%lu%s%s", id->oneapi_version,
 			   prerelease(pool, id->version), strtoul(id->release, NULL, 10),
 			   *distribution ? "+" : "",
 			   text_lower(pool, *distribution ? distribution + 1 : ""));
 }
 
-/* "oneapi_ur_cuda-2026.2.post1". All releases are one project, so pip keeps one in an environment.
- */
+/* All oneAPI releases are one project, so pip keeps one of them in an environment. */
 static const char *project_and_version(struct pool *pool, const struct package_identity *id)
 {
 	return text_format(pool, "%s-%s",

@@ -89,6 +89,12 @@ const char *numbering_next_release(struct pool *pool, struct entries published,
 	return text_format(pool, "%lu%s", highest + 1, distribution);
 }
 
+void numbering_raise(struct pool *pool, struct package_identity *id, unsigned long lowest)
+{
+	if (number_of(id->release) < lowest)
+		id->release = text_format(pool, "%lu%s", lowest, package_distribution(id->release));
+}
+
 static int newest_first(const void *one, const void *other)
 {
 	const struct release_record *first = one, *second = other;
@@ -210,9 +216,10 @@ static const char *fingerprint_of(struct pool *pool, const struct package *packa
 	return digest_end(pool, digest);
 }
 
-bool numbering_choose_release(struct pool *pool, struct entries published, struct package *package)
+bool numbering_choose_release(struct pool *pool, struct entries published, unsigned long lowest,
+			      struct package *package)
 {
-	const struct package_identity *id = &package->id;
+	struct package_identity *id = &package->id;
 	struct release_records history = published_history(pool, published, id), changelog = { 0 };
 	const char *fingerprint = fingerprint_of(pool, package);
 
@@ -220,6 +227,7 @@ bool numbering_choose_release(struct pool *pool, struct entries published, struc
 		package_set_changelog(package, history);
 		return true;
 	}
+	numbering_raise(pool, id, lowest);
 
 	struct release_record record = {
 		.name = id->name,
