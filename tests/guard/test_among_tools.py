@@ -106,6 +106,17 @@ def test_an_adapter_that_the_user_forces_does_not_hand_over(bench):
     assert listed == [] and "the adapter is for oneAPI 2025.3" in line
 
 
+@pytest.mark.parametrize("names", [2, 3])
+@pytest.mark.parametrize("release", ["2025.2", "2025.3", "2026.1", "2026.2"])
+def test_an_adapter_that_is_opened_by_several_names_lists_its_gpu_once(bench, release, names):
+    node = Node(bench, release)
+    links = [node.libdir / f"libur_adapter_cuda.so.{number}" for number in range(1, names)]
+    for link in links:
+        link.symlink_to(SONAME)
+    forced = ",".join(map(str, [node.adapter, *links]))
+    assert node.list_devices(UR_ADAPTERS_FORCE_LOAD=forced) == (["cuda 1"], [])
+
+
 @pytest.mark.parametrize("first, second", [("2026.2", "2025.3"), ("2026.1", "2026.2")])
 def test_two_releases_in_one_process_each_get_their_own_adapter(bench, first, second):
     """A loader that asks by name is given the adapter that the other loader has opened."""

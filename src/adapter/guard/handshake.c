@@ -42,6 +42,7 @@ static struct {
 	guard_adapter_get *get_adapter;
 	void *hidden; /* the adapter to which a declined loader is handed over, or NULL */
 	char empty_tables[256];
+	const struct guard_table *last_filled;
 } handshake;
 
 static void parse_interface(void)
@@ -275,12 +276,21 @@ static guard_table_function *fill_table(const char *name, unsigned version, void
 	const struct guard_table *table = guard_interface_table(&own, name);
 	unsigned index = table ? (unsigned)(table - own.tables) : 0;
 	struct loader_table *theirs = &handshake.tables[index];
-	/* A table at a new place means a loader that starts again. */
+	bool same_loader =
+		handshake.caller.object && handshake.caller.object == guard_object_at(address);
 	bool moved = table && theirs->slots && theirs->slots != slots;
 
-	if (moved || !handshake.caller.object ||
-	    handshake.caller.object != guard_object_at(address))
+	/*
+	 * A loader that opened this file by two names asks for each table twice in a row, and only
+	 * the first name is served. Otherwise a table at a new place means that it starts again.
+	 */
+	if (same_loader && moved && table == handshake.last_filled) {
+		guard_decline(&handshake.caller.loader, name, slots);
+		return give_result;
+	}
+	if (moved || !same_loader)
 		begin(version, address);
+	handshake.last_filled = table;
 	if (handshake.hidden)
 		return guard_table_function_of(handshake.hidden, name) ?: give_result;
 	if (handshake.state == HANDSHAKE_DECLINED || !table) {
