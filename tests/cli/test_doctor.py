@@ -331,11 +331,11 @@ class TestImage:
         assert findings(image.doctor("--root", image.top)) == []
 
     def test_a_package_whose_own_adapter_does_not_fit_is_not_synced_again(self, image):
-        plain = adapter(image.top / "plain", filling=6, links=[], imports=[])
+        plain = adapter(image.top / "plain", tables=["Adapter"], links=[], imports=[])
         image.place(plain)
         provenance(image.top / "usr/lib/oneapi-ur-cuda-2025.3/provenance.json", plain)
         script(image.top / "usr/sbin/oneapi-ur-cuda-2025.3", "true")
-        remedy = image.diagnose("adapter-slots", arguments=["--root", image.top])["remedy"]
+        remedy = image.diagnose("adapter-release", arguments=["--root", image.top])["remedy"]
         assert (
             remedy.startswith("upgrade the package oneapi-ur-cuda-2025.3") and "sync" not in remedy
         )

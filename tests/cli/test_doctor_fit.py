@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from support import URPACK
-from support.libraries import adapter, loader, tables_of
+from support.libraries import loader, tables_of
 from support.machine import FILE, SONAME, checks, findings, link, share, stubs, write
 from support.sample import working_sample
 
@@ -25,6 +25,12 @@ def use_2025_2(machine):
     shutil.rmtree(machine.umf)
     machine.path[:2] = [lib, machine.root / "umf/0.11/lib"]
     return lib
+
+
+def place_one_built_by_hand(machine, **options):
+    """The loader goes by its own layout once it has a second adapter, or with this variable."""
+    machine.env["UR_ENABLE_LOADER_INTERCEPT"] = "1"
+    machine.place(machine.parts.build_adapter(machine.top / "new" / FILE, by_hand=True), **options)
 
 
 class TestGuarded:
@@ -92,11 +98,11 @@ class TestGuarded:
 
 
 class TestUnguarded:
-    @MODES
-    def test_slots_that_lie_differently(self, machine, mode):
-        plain = adapter(machine.top / "plain", filling=6, links=[], imports=[])
-        machine.place(plain, receipt=False)
-        machine.diagnose("adapter-slots", "slot 6 of the table EnqueueExp", arguments=mode)
+    def test_slots_that_lie_differently(self, machine):
+        place_one_built_by_hand(machine, receipt=False)
+        assert machine.gpus_in_sycl_ls() == 0
+        machine.diagnose("adapter-load", "built by hand")
+        assert checks(machine.doctor("--static"), "warning") == ["adapter-unknown"]
 
     def test_the_needs_of_another_releases_adapter_are_not_the_fault(self, machine):
         machine.remove_adapter()
@@ -147,8 +153,8 @@ class TestTheInstallCommandsThatItPrints:
         assert findings(machine.doctor()) == [] and machine.gpus_in_sycl_ls() == 1
 
     def test_over_a_misfit_that_a_package_placed(self, machine, follow):
-        machine.place(adapter(machine.top / "plain", filling=6, links=[], imports=[]))
-        follow(machine.diagnose("adapter-slots")["remedy"])
+        place_one_built_by_hand(machine)
+        follow(machine.diagnose("adapter-load")["remedy"])
         assert findings(machine.doctor()) == [] and machine.gpus_in_sycl_ls() == 1
 
     def test_with_no_right_to_write(self, machine, follow):

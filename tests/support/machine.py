@@ -83,14 +83,14 @@ def build_driver(directory, without=()):
     return directory
 
 
-def interface_of(release):
-    """The macros that mock_adapter.c needs, from the release's own headers."""
+def interface_of(release, by_hand=False):
+    """The macros that mock_adapter.c needs. One built `by_hand` lacks Intel's spare slots."""
     include = conda_prefix(f"oneapi-{release}") / "include"
     functions = re.findall(r"_UR_API\((\w+)\)", (include / "ur_api_funcs.def").read_text())
     # The spare slots of Intel's loader all lie between the Queue and Device tables.
     spares = sum(each["map"].count("-") for each in BUILT_IN["releases"][release]["slots"])
     at = functions.index("urDeviceGet")
-    functions[at:at] = ["spare"] * spares
+    functions[at:at] = ["spare"] * (0 if by_hand else spares)
     constants = dict(re.findall(r"\b(UR_\w+) = (\d+),", (include / "ur_api.h").read_text()))
     source = (HERE / "mock_adapter.c").read_text()
     macros = {
@@ -151,7 +151,9 @@ class Parts:
             library(path, exports=set(re.findall(r"hwloc_\w+", imports)))
         return path
 
-    def build_adapter(self, path, release="2025.3", umf=None, links=(), imports=(), flags=()):
+    def build_adapter(
+        self, path, release="2025.3", umf=None, links=(), imports=(), flags=(), by_hand=False
+    ):
         return library(
             path,
             soname=SONAME,
@@ -164,7 +166,7 @@ class Parts:
                 *links,
             ],
             code=(HERE / "mock_adapter.c").read_text(),
-            flags=[*interface_of(release), *flags],
+            flags=[*interface_of(release, by_hand), *flags],
         )
 
     def adapter(self, release="2025.3"):

@@ -41,76 +41,6 @@ static struct verdict compare_tables(struct pool *pool, const struct adapter_int
 		      or_none(pool, missing), or_none(pool, extra));
 }
 
-static const char *without_spare_slots(struct pool *pool, const char *map)
-{
-	return names_join(pool, names_split(pool, map, "-"), "");
-}
-
-/* The manifest's maps: as Intel's loader has them, or as an open-source one. */
-static struct slot_maps described_slots(struct pool *pool, const struct release *release,
-					bool intel)
-{
-	struct slot_maps maps = { 0 };
-
-	for (size_t i = 0; release && i < release->slots.count; i++) {
-		const struct slot_map *one = &release->slots.items[i];
-
-		LIST_ADD(pool, maps,
-			 { one->table, intel ? one->map : without_spare_slots(pool, one->map) });
-	}
-	return maps;
-}
-
-/* With no guard, an adapter's slots must lie exactly as the loader's do. */
-static struct verdict compare_filled(struct pool *pool, const struct adapter_interface *adapter,
-				     struct slot_maps loader, const struct release *release)
-{
-	if (adapter->filled.failure)
-		return of_slots(
-			UNKNOWN("the slots that it fills in its tables could not be measured: %s",
-				adapter->filled.failure),
-			false);
-	FOR_EACH(ours, adapter->filled.maps) {
-		const char *theirs = slot_maps_find(loader, ours->table);
-		const char *described =
-			release ? slot_maps_find(release->slots, ours->table) : NULL;
-
-		for (size_t i = 0; theirs && ours->map[i]; i++)
-			if (ours->map[i] == 'x' && (i >= strlen(theirs) || theirs[i] == '-'))
-				return of_slots(
-					MISFIT("it fills slot %zu of the table %s, and the loader "
-					       "does not: their tables lie differently, so it "
-					       "would crash every SYCL program",
-					       i, ours->table),
-					false);
-		/* In other tables an early end proves nothing: a backend may lack functions. */
-		if (theirs && described && strchr(described, '+') &&
-		    strlen(ours->map) < strlen(theirs))
-			return of_slots(MISFIT("its table %s is too short: it has %zu slots, and "
-					       "the loader's has %zu",
-					       ours->table, strlen(ours->map), strlen(theirs)),
-					false);
-	}
-	return FITS;
-}
-
-static struct verdict judge_unguarded(struct pool *pool, const struct adapter_interface *adapter,
-				      const struct loader_interface *loader,
-				      const struct release *release)
-{
-	bool measured = loader->shown.maps.count > 0;
-	struct verdict verdict = compare_filled(
-		pool, adapter,
-		measured ? loader->shown.maps : described_slots(pool, release, loader->signature),
-		release);
-
-	if (verdict.answer == FIT_FITS && !measured && !fit_knows_intel(release))
-		return of_slots(
-			UNKNOWN("it has no guard, and the slots of %s are not known", loader->path),
-			false);
-	return verdict;
-}
-
 /* As the guard does: by the table's size, then by what the loader shows beside other adapters. */
 static struct verdict judge_table(struct pool *pool, const struct guard_interface *guard,
 				  const struct guard_table *table,
@@ -203,10 +133,8 @@ static struct verdict judge_by_manifest(struct pool *pool, const struct adapter_
 					       table->name, table->count, whose, described->map),
 					false);
 	}
-	if (!adapter->guard && release->slots.count)
-		verdict = compare_filled(pool, adapter, release->slots, release);
-	if (verdict.answer != FIT_FITS || fit_knows_intel(release))
-		return verdict;
+	if (fit_knows_intel(release))
+		return FITS;
 	return UNKNOWN("the manifest does not describe Intel's loader of %s%s", whose,
 		       adapter->guard ? "; the adapter checks it when it is opened"
 				      : ", and this library has no guard that would check it");
@@ -236,8 +164,8 @@ struct verdict fit_judge(struct pool *pool, const struct adapter_interface *adap
 	if (loader->file->linked_in && fit_knows_intel(release) &&
 	    text_equal(loader->signature, release->version))
 		return judge_by_manifest(pool, adapter, release);
-	verdict = adapter->guard ? judge_guarded(pool, adapter->guard, loader)
-				 : judge_unguarded(pool, adapter, loader, release);
+	if (adapter->guard)
+		verdict = judge_guarded(pool, adapter->guard, loader);
 	if (verdict.answer != FIT_MISFIT && loader->shown.failure)
 		return of_slots(UNKNOWN("the slots of %s could not be measured: %s", loader->path,
 					loader->shown.failure),

@@ -17,7 +17,8 @@ struct verdict {
 /*
  * `release` is the one that the loader is taken for, or NULL when the manifest has no such. With a
  * NULL `loader`, the adapter is held against what the manifest knows of Intel's. For a guarded
- * adapter, this is the decision that the guard will take; a misfit then harms nothing.
+ * adapter, this is the decision that the guard will take; a misfit then harms nothing. One with no
+ * guard is judged by the names of its tables alone.
  */
 struct verdict fit_judge(struct pool *pool, const struct adapter_interface *adapter,
 			 const struct loader_interface *loader, const struct release *release);

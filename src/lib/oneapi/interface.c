@@ -51,7 +51,6 @@ struct adapter_interface interface_of_adapter(struct pool *pool, struct bytes im
 						       "^urGet([A-Za-z0-9]+)ProcAddrTable$")
 						  ?: "?");
 		adapter.tables = names_sorted(pool, adapter.tables);
-		adapter.filled = slots_of_adapter(pool, image, elf, adapter.tables);
 	}
 	adapter.machine = elf->machine;
 	return adapter;
@@ -79,16 +78,4 @@ struct loader_interface interface_of_loader(struct pool *pool, const char *path,
 	if (may_load && !file->linked_in)
 		loader.shown = slots_of_loader(pool, path, loader.tables);
 	return loader;
-}
-
-const char *interface_map(struct pool *pool, const struct guard_table *table)
-{
-	static const char letters[] = {
-		[GUARD_SLOT_ALWAYS] = 'x', [GUARD_SLOT_OPTIONAL] = '+', [GUARD_SLOT_SPARE] = '-'
-	};
-	char *map = pool_alloc(pool, table->count + 1);
-
-	for (unsigned i = 0; i < table->count; i++)
-		map[i] = letters[table->slots[i].kind];
-	return map;
 }

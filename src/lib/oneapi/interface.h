@@ -2,6 +2,7 @@
 #pragma once
 
 #include "adapter/fit/function_tables.h"
+#include "lib/host/elf.h"
 #include "lib/oneapi/slots.h"
 
 struct adapter_interface {
@@ -11,7 +12,6 @@ struct adapter_interface {
 	bool hands_over; /* to the adapter that it hides from a loader of another release */
 	unsigned machine; /* 0 for a source */
 	struct names tables; /* sorted; "Adapter" stands for urGetAdapterProcAddrTable */
-	struct measurement filled; /* only without a guard */
 };
 
 struct loader_interface {
@@ -28,7 +28,7 @@ const struct guard_interface *interface_find_guard(struct pool *pool, struct byt
 
 struct adapter_interface interface_of_guard(struct pool *pool, const struct guard_interface *guard);
 
-/* The dynamic linker loads nothing for this; oneapi/slots.h says how it is measured. */
+/* It reads the bytes, and runs none of them. */
 struct adapter_interface interface_of_adapter(struct pool *pool, struct bytes image,
 					      const struct elf_facts *elf);
 
@@ -37,6 +37,3 @@ struct adapter_interface interface_of_adapter(struct pool *pool, struct bytes im
  * is linked into libsycl would show none, so it is never loaded.
  */
 struct loader_interface interface_of_loader(struct pool *pool, const char *path, bool may_load);
-
-/* A table's slots, spelt as in struct slot_map. */
-const char *interface_map(struct pool *pool, const struct guard_table *table);

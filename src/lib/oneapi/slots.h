@@ -6,19 +6,19 @@
  */
 #pragma once
 
-#include "lib/host/elf.h"
+#include "lib/model/release.h"
 
 struct measurement {
 	struct slot_maps maps; /* each up to its last filled slot; none for an empty table */
 	const char *failure; /* why it could not be measured, or NULL */
 };
 
+/* Runs in the child, and stores the address of each function. Gives NULL, or why it failed. */
+typedef const char *slots_locator(const void *library, struct names functions, void **addresses);
+
+/* `library` is whatever `locate` takes. Results live in the pool. */
+struct measurement slots_measure(struct pool *pool, struct names tables, slots_locator *locate,
+				 const void *library);
+
 /* Loads the loader, and no adapter or driver. */
 struct measurement slots_of_loader(struct pool *pool, const char *path, struct names tables);
-
-/*
- * Runs the urGet*ProcAddrTable functions alone: with no dependency loaded, no constructor run, and
- * no system call allowed.
- */
-struct measurement slots_of_adapter(struct pool *pool, struct bytes image,
-				    const struct elf_facts *elf, struct names tables);

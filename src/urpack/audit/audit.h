@@ -4,6 +4,7 @@
 #include "lib/host/elf.h"
 #include "lib/model/artifact.h"
 #include "lib/model/finding.h"
+#include "lib/oneapi/interface.h"
 #include "lib/oneapi/search.h"
 
 struct audit_request {
@@ -31,6 +32,11 @@ struct audit {
 
 /* In interface_check.c: whether it fits the loader. Fills in the artifact's tables and guard. */
 void audit_interface(struct audit *audit, struct artifact *artifact);
+
+/* In unguarded.c: the slots that a library with no guard fills, and why they misfit; else NULL. */
+struct measurement unguarded_measure(const struct audit *audit, struct names tables);
+const char *unguarded_misfit(const struct audit *audit, struct slot_maps filled,
+			     struct slot_maps loader);
 
 /* False only for a file that is no ELF library. The artifact is valid unless a finding fails. */
 MUST_CHECK bool audit_library(struct pool *pool, const struct audit_request *request,

@@ -35,29 +35,69 @@ static bool has_spare_slot(struct slot_maps maps)
 	return false;
 }
 
+/* As they were measured, else as the manifest has them. Only Intel's loader has the spare ones. */
+static struct slot_maps slots_of(struct pool *pool, const struct loader_interface *loader,
+				 const struct release *release)
+{
+	struct slot_maps packed = { 0 };
+
+	if (loader && loader->shown.maps.count)
+		return loader->shown.maps;
+	FOR_EACH(one, release->slots)
+		LIST_ADD(pool, packed,
+			 { one->table, names_join(pool, names_split(pool, one->map, "-"), "") });
+	return loader && !loader->signature ? packed : release->slots;
+}
+
 /* With no guard, a library fits Intel's loader or an open-source one, where those differ. */
-static const char *fitting_maker(const struct loader_interface *loader,
+static const char *fitting_maker(const struct loader_interface *loader, struct slot_maps slots,
 				 const struct release *release)
 {
 	if (loader && !loader->signature)
 		return has_spare_slot(release->slots) ? "open-source" : "any";
-	return has_spare_slot(loader && loader->shown.maps.count ? loader->shown.maps
-								 : release->slots)
-		       ? "intel"
-		       : "any";
+	return has_spare_slot(slots) ? "intel" : "any";
 }
 
-static json_t *describe_layout(struct pool *pool, const struct adapter_interface *adapter,
-			       bool verified)
+static struct verdict judge_slots(struct audit *audit, struct measurement filled,
+				  struct slot_maps loader)
+{
+	const char *misfit = unguarded_misfit(audit, filled.maps, loader);
+
+	if (misfit)
+		return (struct verdict){ FIT_MISFIT, misfit, .of_slots = true };
+	if (loader.count && !filled.failure)
+		return (struct verdict){ .answer = FIT_FITS };
+
+	const char *why =
+		text_format(audit->pool, "it has no guard, and its slots could not be measured: %s",
+			    filled.failure ?: "those of the loader are not known");
+
+	return (struct verdict){ FIT_UNKNOWN, why, .of_slots = true };
+}
+
+static struct slot_maps slots_of_guard(struct pool *pool, const struct guard_interface *guard)
+{
+	static const char letters[] = {
+		[GUARD_SLOT_ALWAYS] = 'x', [GUARD_SLOT_OPTIONAL] = '+', [GUARD_SLOT_SPARE] = '-'
+	};
+	struct slot_maps maps = { 0 };
+
+	for (const struct guard_table *table = guard->tables; table < guard->tables + guard->count;
+	     table++) {
+		char *map = pool_alloc(pool, table->count + 1);
+
+		for (unsigned i = 0; i < table->count; i++)
+			map[i] = letters[table->slots[i].kind];
+		LIST_ADD(pool, maps, { table->name, map });
+	}
+	return maps;
+}
+
+static json_t *describe_layout(struct pool *pool, struct slot_maps maps, bool verified)
 {
 	json_t *slots = json_object();
 
-	for (unsigned i = 0; adapter->guard && i < adapter->guard->count; i++) {
-		const struct guard_table *table = &adapter->guard->tables[i];
-
-		json_object_set_new(slots, table->name, json_string(interface_map(pool, table)));
-	}
-	FOR_EACH(one, adapter->filled.maps)
+	FOR_EACH(one, maps)
 		json_object_set_new(slots, one->table, json_string(one->map));
 	return json_keep(pool, json_pack("{sb so}", "verified", verified, "slots", slots));
 }
@@ -77,15 +117,26 @@ void audit_interface(struct audit *audit, struct artifact *artifact)
 
 	struct verdict verdict = fit_judge(pool, &adapter, loader, release);
 
-	/* A loader that does not say its release would let another release's adapter pass. */
-	if (verdict.answer != FIT_MISFIT && adapter.guard &&
-	    !text_equal(adapter.release, release->version))
-		verdict = fit_judge(pool, &adapter, NULL, release);
-	report(audit, verdict);
 	artifact->tables = adapter.tables;
 	artifact->guarded = adapter.guard;
-	artifact->loader = adapter.guard ? "any" : fitting_maker(loader, release);
-	artifact->layout = describe_layout(pool, &adapter,
-					   adapter.guard ? adapter.guard->knows_intel
-							 : verdict.answer == FIT_FITS);
+	if (adapter.guard) {
+		/* A loader that does not say its release would let another release's adapter pass.
+		 */
+		if (verdict.answer != FIT_MISFIT && !text_equal(adapter.release, release->version))
+			verdict = fit_judge(pool, &adapter, NULL, release);
+		artifact->loader = "any";
+		artifact->layout = describe_layout(pool, slots_of_guard(pool, adapter.guard),
+						   adapter.guard->knows_intel);
+	} else {
+		struct measurement filled = unguarded_measure(audit, adapter.tables);
+		struct slot_maps slots = slots_of(pool, loader, release);
+		struct verdict by_slots = judge_slots(audit, filled, slots);
+
+		if (verdict.answer == FIT_FITS ||
+		    (verdict.answer == FIT_UNKNOWN && by_slots.answer == FIT_MISFIT))
+			verdict = by_slots;
+		artifact->loader = fitting_maker(loader, slots, release);
+		artifact->layout = describe_layout(pool, filled.maps, verdict.answer == FIT_FITS);
+	}
+	report(audit, verdict);
 }

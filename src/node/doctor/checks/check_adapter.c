@@ -89,12 +89,16 @@ void check_adapter_unknown(const struct exam *exam)
 {
 	const struct runtime *runtime = exam->runtime;
 	const char *ask_live = text_format(exam->pool, "%s doctor", program_name);
+	const char *reason = runtime->fit.answer == FIT_UNKNOWN ? runtime->fit.reason : NULL;
 
-	if (runtime->fit.answer != FIT_UNKNOWN || runtime->libsycl.damage)
-		return;
-	exam_warn(exam, exam->survey->request.live ? NULL : ask_live,
-		  "it is not known whether %s fits %s: %s", runtime->adapter.path, runtime->title,
-		  runtime->fit.reason);
+	/* The audit has compared the slots of any that urpack packaged. */
+	if (runtime->fit.answer == FIT_FITS && !runtime->adapter.damage && !runtime->may_load &&
+	    !runtime->interface.guard && runtime->origin.kind == ORIGIN_FOREIGN)
+		reason = "it has no guard, so only loading it can tell";
+	if (reason && !runtime->libsycl.damage)
+		exam_warn(exam, exam->survey->request.live ? NULL : ask_live,
+			  "it is not known whether %s fits %s: %s", runtime->adapter.path,
+			  runtime->title, reason);
 }
 
 void check_loader_replaced(const struct exam *exam)

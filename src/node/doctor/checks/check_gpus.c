@@ -91,6 +91,16 @@ void check_deadline(const struct exam *exam)
 			  "the deadline came before libsycl could be tried");
 }
 
+static const char *show_logs(const struct exam *exam)
+{
+	bool from_pip = oneapi_is_from_pip(exam->pool, exam->root, &exam->runtime->oneapi);
+
+	return text_format(exam->pool,
+			   "UR_LOG_LOADER=level:debug UMF_LOG='level:error;output:stderr' %s; %s",
+			   from_pip ? "python -m dpctl -f" : "sycl-ls",
+			   driver_of(exam->backend)->advice.inspect);
+}
+
 /* For whatever no other check has explained. */
 void check_adapter_load(const struct exam *exam)
 {
@@ -111,14 +121,17 @@ void check_adapter_load(const struct exam *exam)
 		what = text_format(pool, "the loader did not take %s", exam->runtime->adapter.path);
 	else
 		what = "the driver has a GPU, but the adapter lists none";
-	exam_add(exam, answer->working ? SEVERITY_WARNING : SEVERITY_FAILURE,
-		 text_format(pool,
-			     "UR_LOG_LOADER=level:debug UMF_LOG='level:error;output:stderr' %s; %s",
-			     oneapi_is_from_pip(pool, exam->root, &exam->runtime->oneapi)
-				     ? "python -m dpctl -f"
-				     : "sycl-ls",
-			     driver_of(exam->backend)->advice.inspect),
-		 "%s%s%s", what, messages && *messages ? ": " : "", messages ?: "");
+	if (messages && *messages)
+		what = text_format(pool, "%s: %s", what, messages);
+	if (answer->working)
+		exam_warn(exam, show_logs(exam), "%s", what);
+	else if (exam->runtime->interface.guard || answer->load_error)
+		exam_fail(exam, show_logs(exam), "%s", what);
+	else
+		exam_fail(exam, remedy_replace(exam),
+			  "%s; the adapter has no guard, and one that was built by hand from the "
+			  "open source does not fit Intel's loader",
+			  what);
 }
 
 void check_gpu_count(const struct exam *exam)
