@@ -3,7 +3,10 @@
 import ast
 import os
 import re
+import shutil
+import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -74,6 +77,44 @@ def test_an_odd_name_and_address_stay_text_in_python(site):
     assert spack_calls(package, "version")[0]["url"].startswith(f"{site.url}/packages/")
     homepage = easyconfig(site / "easybuild/3d-lab-cuda-2025.3-1.eb")["homepage"]
     assert homepage == "https://example.org/it's/a%20b/%25(name)s/@NAME@/"
+
+
+def spack_install(site, oneapi):
+    """Runs the package's install() on the served tar, with stand-ins for Spack's few names."""
+    (tar,) = site.path.glob("packages/*/*.tar.gz")
+    Path("stage").mkdir(exist_ok=True)
+    run("tar", "-xf", tar, "-C", "stage", "--strip-components=1")
+    names = dict.fromkeys(["Package", "Spec", "Prefix", "EnvironmentModifications"], object)
+    names |= dict.fromkeys(["version", "depends_on", "requires"], lambda *_, **__: None)
+    names |= {"InstallError": LookupError, "install_tree": shutil.copytree}
+    exec(re.sub(r"(?m)^from spack.*", "", (site / SPACK_PACKAGE).read_text()), names)
+    prefix = Path(tempfile.mkdtemp(dir="."), "prefix").resolve()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir("stage")
+        spec = {"intel-oneapi-compilers": SimpleNamespace(prefix=oneapi)}
+        names["OneapiUrCuda"]().install(spec, str(prefix))
+    return {link.name: link.resolve() for link in (prefix / "oneapi-lib").iterdir()}
+
+
+def test_spack_links_the_umf_that_the_adapter_needs(site, bench, tmp_path):
+    library = bench.adapter("2025.2", umf="2025.2").library
+    urpack("pack", "--library", library, "--oneapi=2025.2", "--format=tar")
+    site.publish("dist", keys=[])
+    oneapi = tmp_path / "one[api]"
+
+    def add(name):
+        (oneapi / name).parent.mkdir(parents=True)
+        (oneapi / name).touch()
+        return oneapi / name
+
+    hwloc = add("tcm/1.4/lib/libhwloc.so.15")
+    add("umf/1.0/lib/libumf.so.1")
+    (oneapi / "umf/latest").symlink_to("1.0")
+    with pytest.raises(LookupError, match=r"has no libumf\.so\.0"):
+        spack_install(site, oneapi)
+    add("umf/0.9/lib/libumf.so.0")
+    umf = add("umf/0.11/lib/libumf.so.0")
+    assert spack_install(site, oneapi) == {"libumf.so.0": umf, "libhwloc.so.15": hwloc}
 
 
 def compilers_module(bench, top):
