@@ -6,6 +6,7 @@ import email
 import hashlib
 import json
 import re
+import sys
 import zipfile
 from pathlib import Path
 
@@ -131,3 +132,19 @@ def test_it_does_not_overwrite_intels_opencl_adapter():
     opencl = libraries.adapter(".", backend="opencl")
     said = urpack("pack", "--library", opencl, "--format", "rpm,whl", status=1).stderr
     assert "its own OpenCL adapter" in said and not list(Path().glob("dist/*"))
+
+
+def test_the_wheels_of_two_backends_share_no_file(library):
+    Path("hip").mkdir()
+    owned = []
+    for each in (library, libraries.adapter("hip", backend="hip")):
+        path = with_node_program(each)
+        assert "\nDescription-Content-Type: text/plain\n" in info(path, "METADATA")
+        run(sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--prefix=env", path)
+        with zipfile.ZipFile(path) as archive:
+            owned.append({name.split(".data/data/")[-1] for name in archive.namelist()})
+    assert not owned[0] & owned[1]
+    (program,) = Path("env").rglob("bin/oneapi-ur-hip")
+    for name in owned[0]:
+        (program.parent.parent / name).unlink(missing_ok=True)
+    assert run(program, "--version").stdout == f"oneapi-ur {VERSION}\n"

@@ -53,7 +53,8 @@ def deb(control=CONTROL, data=None, **provenance):
 def wheel(metadata):
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w") as archive:
-        archive.writestr("a-1.dist-info/METADATA", metadata)
+        archive.writestr("a-1.dist-info/METADATA", f"Version: 1\n{metadata}")
+        archive.writestr("a-1.dist-info/WHEEL", "Wheel-Version: 1.0\n")
     return out.getvalue()
 
 

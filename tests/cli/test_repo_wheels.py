@@ -3,6 +3,7 @@
 import json
 import shutil
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -87,3 +88,56 @@ def test_a_stored_site_with_wheels_is_opened_and_kept(site):
     assert json.loads(site.publish("nothing", "--json").stdout)["added"] == []
     assert {name: snapshot(site / name) for name in before} == before
     assert all(site.views()[way] for way in ("pip", "apt", "mirrorlist"))
+
+
+def odd_wheel(version="1.0", name=None, info=None, members=None):
+    """A wheel of the project "so_lver". `members` come first, and replace those of their name."""
+    info = info or f"so_lver-{version}.dist-info"
+    files = {
+        f"{info}/METADATA": f"Metadata-Version: 2.1\nName: So.Lver\nVersion: {version}\n",
+        f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        f"{info}/RECORD": "",
+    }
+    Path("dist").mkdir()
+    path = Path("dist", f"{name or f'so_lver-{version}'}-py3-none-any.whl")
+    with zipfile.ZipFile(path, "w") as archive:
+        for member, text in {**(members or {}), **files, **(members or {})}.items():
+            if text is not None:
+                archive.writestr(member, text)
+    return path
+
+
+HELPER = "Metadata-Version: 2.1\nName: helper\nVersion: 1.0\n"
+
+
+@pytest.mark.parametrize(
+    "traits",
+    [
+        {"members": {"so_lver/_vendor/helper-1.0.dist-info/METADATA": HELPER}},
+        {"version": "1!2.0"},
+        {"name": "so_lver-1.0.0", "info": "So.Lver-1.0.dist-info"},
+    ],
+    ids=["vendored library", "epoch", "other spellings"],
+)
+def test_an_unusual_wheel_that_pip_installs_is_served(site, traits):
+    wheel = odd_wheel(**traits)
+    site.publish("dist", keys=[])
+    assert download(site, "so-lver")[1] == {wheel.name}
+    site.publish("dist", keys=[])
+
+
+@pytest.mark.parametrize(
+    "traits, complaint",
+    [
+        ({"members": {"so_lver-1.0.dist-info/WHEEL": None}}, "no WHEEL"),
+        ({"members": {"so_lver-1.0.dist-info/WHEEL": "Wheel-Version: 2.0\n"}}, "Wheel-Version"),
+        ({"members": {"helper-1.0.dist-info/RECORD": ""}}, "another project's .dist-info"),
+        ({"name": "so_lver-1.1"}, "no METADATA for"),
+    ],
+)
+def test_a_wheel_that_pip_refuses_is_refused(site, traits, complaint):
+    pytest.importorskip("pip")
+    odd_wheel(**traits)
+    pip = [sys.executable, "-m", "pip", "--isolated", "install", "--target=got", "--no-index"]
+    run(*pip, "--find-links=dist", "so-lver", status=1)
+    site.refuses("dist", complaint, keys=[])

@@ -60,7 +60,7 @@ bool bundle_find_text(struct pool *pool, struct bytes content, const char *patte
 				    "it unpacks to more than the limit of %d bytes or %d files",
 				    READER_SIZE_LIMIT, READER_MEMBER_LIMIT);
 		if (!*text && archive_entry_filetype(member) == AE_IFREG &&
-		    fnmatch(pattern, member_name(member), 0) == 0 &&
+		    fnmatch(pattern, member_name(member), FNM_EXTMATCH) == 0 &&
 		    !read_text(pool, archive, member, text, err))
 			return false;
 	}

@@ -6,7 +6,7 @@
 
 /*
  * Reads a tar, cpio or zip archive, compressed or not, to its end. *text is the first file whose
- * name, without a leading "./", matches the shell pattern; NULL when there is none.
+ * name, without a leading "./", matches the extended shell pattern; NULL when there is none.
  */
 MUST_CHECK bool bundle_find_text(struct pool *pool, struct bytes archive, const char *pattern,
 				 const char **text, struct error *err);

@@ -23,13 +23,14 @@ static const struct field {
 	const char *pattern;
 	const char *in_words;
 } fields[] = {
-	{ "path", AT(path), "^packages/([0-9a-f]+/)?" FILE_NAME "$", NAME_IN_WORDS },
+	{ "path", AT(path), "^packages/([0-9a-f]+/)?" FILE_NAME "(![-A-Za-z0-9._+]+\\.whl)?$",
+	  NAME_IN_WORDS },
 	{ "sha256", AT(sha256), HEX },
 	{ "input_sha256", AT(input_sha256), HEX },
 	{ "key", AT(key), HEX },
 	{ "signed_with", AT(signed_with), HEX },
 	{ "name", AT(name), "^" FILE_NAME "$", NAME_IN_WORDS },
-	{ "version", AT(version), "^[A-Za-z0-9][-A-Za-z0-9._+~:^]*$", NAME_IN_WORDS " : ^" },
+	{ "version", AT(version), "^[A-Za-z0-9][-A-Za-z0-9._+~:^!]*$", NAME_IN_WORDS " : ^ !" },
 	{ "arch", AT(arch), "^[a-z0-9][-a-z0-9_]*$", "small letters, digits and _ -" },
 	{ "control", AT(control), ANY_TEXT },
 	{ "python", AT(python), "^[-A-Za-z0-9 .,*<>=!~+]*$", "version specifiers such as >=3.9" },

@@ -113,6 +113,7 @@ static const char *metadata(struct pool *pool, const struct package *package)
 		buffer_format(&text, "Home-page: %s\n", package->url);
 	buffer_format(&text, "Maintainer-email: %s\nLicense: %s\n", package->settings->maintainer,
 		      package->licence.package);
+	buffer_format(&text, "Description-Content-Type: text/plain\n");
 	buffer_format(&text, "Requires-Dist: intel-sycl-rt==%s.*\n\n", id->oneapi_version);
 	buffer_format(&text, "Lets the SYCL runtime of this Python environment use %s.\n",
 		      package->artifact->item.backend->devices);
@@ -169,6 +170,34 @@ static void add_dist_info(struct pool *pool, const struct package *package, cons
 	members_add_file(pool, members, path, 0644, buffer_bytes(&record));
 }
 
+/*
+ * pip lets two wheels write one file, and removes it with either of them. So the name oneapi-ur
+ * belongs to the default backend's wheel, and any other wheel has a copy under its own name.
+ */
+static void add_node_program(struct pool *pool, const struct package *package,
+			     struct members *prefix)
+{
+	const struct backend *backend = package->artifact->item.backend;
+	const char *name = text_format(pool, NODE_PROGRAM "-%s", backend->name);
+	struct members tree = { 0 };
+
+	if (backend == default_backend) {
+		node_program_add_to_tree(pool, package->options.node_program, prefix);
+		return;
+	}
+	node_program_add_to_tree(pool, package->options.node_program, &tree);
+	FOR_EACH(member, tree)
+		members_add_file(pool, prefix,
+				 text_format(pool, "libexec/%s/%s", name, member->path),
+				 member->mode, member->content);
+
+	const char *script = text_format(
+		pool, "#!/bin/sh\nexec \"${0%%/*}/../libexec/%s/bin/" NODE_PROGRAM "\" \"$@\"\n",
+		name);
+
+	members_add_file(pool, prefix, path_join(pool, "bin", name), 0755, text_bytes(script));
+}
+
 bool whl_write(struct pool *pool, const struct package *package, struct bytes *files,
 	       struct error *err)
 {
@@ -183,7 +212,7 @@ bool whl_write(struct pool *pool, const struct package *package, struct bytes *f
 	members_add_file(pool, &prefix, path_join(pool, "lib", artifact->soname), 0755,
 			 artifact->library);
 	if (node_program_suits(package))
-		node_program_add_to_tree(pool, package->options.node_program, &prefix);
+		add_node_program(pool, package, &prefix);
 	FOR_EACH(member, prefix)
 		LIST_ADD(pool, members,
 			 { text_format(pool, "%s.data/data/%s", name, member->path), member->mode,

@@ -15,11 +15,10 @@
 #include "urpack/archive/deb822.h"
 #include "urpack/archive/rpm_parts.h"
 #include "urpack/io/digest.h"
+#include "urpack/repo/intake/wheel.h"
 
 #define PAYLOAD_MARK "\n__PAYLOAD_B64_BELOW__\n"
 #define TAR_SUFFIX "\\.tar(\\.(gz|xz|bz2|zst))?$"
-/* A build number may follow the version. */
-#define WHEEL_NAME "^[A-Za-z0-9_.]+-[0-9][^-]*(-[0-9][^-]*)?(-[A-Za-z0-9_.]+){3}\\.whl$"
 /* The parts of a Debian source package that no other file is named like. */
 #define SOURCE_PART "\\.(orig(-[^.]+)?|debian)\\.tar\\.[a-z0-9]+(\\.asc)?$|\\.diff\\.gz$"
 /* What only the index may say. A package that brought these could point apt at another file. */
@@ -215,67 +214,14 @@ static bool read_installer(struct pool *pool, struct bytes content, struct entry
 	return read_tar(pool, (struct bytes){ payload, size }, entry, err);
 }
 
-/* The one spelling that an index has for a Python project (PEP 503). */
-static const char *project_name(struct pool *pool, const char *name)
-{
-	return names_join(pool, names_split(pool, text_lower(pool, name), "-_."), "-");
-}
-
-/* A header of a wheel's METADATA, or NULL. The description follows the first empty line. */
-static const char *metadata_field(struct pool *pool, const char *metadata, const char *name)
-{
-	size_t length = strlen(name);
-
-	for (const char *line = metadata; line && *line && !strchr("\r\n", *line);) {
-		const char *end = strchrnul(line, '\n');
-
-		if (strncasecmp(line, name, length) == 0 && line[length] == ':') {
-			line += length + 1;
-			return text_trim(pool, pool_copy(pool, line, (size_t)(end - line)));
-		}
-		line = *end ? end + 1 : NULL;
-	}
-	return NULL;
-}
-
-/* pip goes by the tag, which also covers oneapi-ur and so can ask for more than the adapter. */
-static void raise_glibc_to_tag(struct pool *pool, struct entry *entry)
-{
-	const char *minor = text_capture(pool, entry->arch, "manylinux_2_([0-9]{1,4})_");
-	const char *glibc = minor ? text_format(pool, "2.%s", minor) : NULL;
-
-	if (glibc && (!entry->glibc || version_compare(glibc, entry->glibc) > 0))
-		entry->glibc = glibc;
-}
-
 static bool read_wheel(struct pool *pool, struct bytes content, struct entry *entry,
 		       struct error *err)
 {
-	const char *file = path_name(entry->path), *metadata;
-	struct names parts = names_split(pool, file, "-");
-
-	if (!text_matches(file, WHEEL_NAME))
-		return fail(err, "give it back the name that it was built with",
-			    "pip takes only a wheel named PROJECT-VERSION-PYTHON-ABI-PLATFORM.whl");
-	if (!bundle_find_text(pool, content,
-			      text_format(pool, "*-%s.dist-info/METADATA", parts.items[1]),
-			      &metadata, err))
-		return false;
-
-	const char *project = metadata_field(pool, metadata, "Name");
-	const char *tags = text_capture(pool, file, "^[^-]+-[^-]+-(.*)\\.whl$");
-
-	entry->name = project_name(pool, parts.items[0]);
-	entry->version = parts.items[1];
-	entry->arch = names_join(pool, names_split(pool, text_lower(pool, tags), "."), "_");
-	entry->python = metadata_field(pool, metadata, "Requires-Python");
-	if (!project || !text_equal(project_name(pool, project), entry->name))
-		return fail(err, "give it back the name that it was built with",
-			    "it has no METADATA for the project and version in its name");
-	if (!read_records(pool, content, "*.dist-info/", entry, err))
+	if (!wheel_read(pool, content, entry, err) ||
+	    !read_records(pool, content, WHEEL_INFO, entry, err))
 		return false;
 	if (entry->backend)
-		raise_glibc_to_tag(pool, entry);
+		wheel_raise_glibc_to_tag(pool, entry);
 	return true;
 }
 
@@ -310,8 +256,11 @@ const char *reader_path(struct pool *pool, const char *file_name)
 					   strchr(file_name + strlen(package), '%') + strlen("%3a"))
 			     : text_copy(pool, file_name);
 
+	/* A wheel's name spells its epoch as in 1!2.0, and pip goes by the name. */
+	const char *kept = text_ends(name, ".whl") ? "._+~-!" : "._+~-";
+
 	for (char *at = name; *at; at++)
-		if (!isalnum((unsigned char)*at) && !strchr("._+~-", *at))
+		if (!isalnum((unsigned char)*at) && !strchr(kept, *at))
 			*at = '_';
 	return text_format(pool, "packages/%s%s", isalnum((unsigned char)*name) ? "" : "file",
 			   name);
