@@ -8,13 +8,23 @@ from urllib.parse import unquote
 
 import pytest
 
-from support import TOP, VERSION, libraries, need, run, urpack, urpack_json, write_json
+from support import (
+    TOP,
+    VERSION,
+    conda_prefix,
+    libraries,
+    need,
+    run,
+    urpack,
+    write_json,
+)
 from support.browser import LEAST_CONTRAST, Browser, webdriver
 from support.sample import build_sample
 from support.sites import PACKAGE, Server, Site, other_wheel, pack
 
 ODD = "<script>document.title=\"x\"</script> & '$(id)' 100% é"
 DOCTOR = "oneapi-ur doctor"
+COMPILE = "icpx $(oneapi-ur flags) app.cpp -o app && ./app"
 ENVIRONMENT = ". /opt/intel/oneapi/setvars.sh"
 
 
@@ -75,26 +85,29 @@ def entry_of(site, name):
 
 
 def installs(browser):
-    return [command for command in browser.shown("#install pre") if " install oneapi" in command]
+    return [command for command in browser.commands() if " install oneapi" in command]
 
 
 def test_a_choice_shows_its_commands_needs_and_files(browser, full):
     browser.visit(f"{full.url}/?system=dnf")
-    assert browser.shown("#install pre")[2:] == [
+    assert browser.commands()[2:] == [
         "sudo dnf install oneapi-ur-cuda",
         f"sudo dnf install {PACKAGE}",
         ENVIRONMENT,
         DOCTOR,
+        COMPILE,
     ]
     assert "for oneAPI 2025.3 and 2025.2." in browser.shown("#dnf")[0]
     driver = entry_of(full, f"{PACKAGE}-2025.3.urpack{VERSION}-2.x86_64.rpm")["driver"]
     assert browser.facts()["GPU driver"] == f"{driver} or newer"
     assert browser.facts()["Version"] == f"2025.3.urpack{VERSION}-2"
-    assert browser.shown("#adapters [data-label='Least driver']")[0] == driver
+    assert browser.shown("#adapters [data-label='Minimum driver']")[0].strip() == driver
     files = [Path(file["path"]).name for file in full.listing()["files"]]
     assert sorted(browser.shown(".files a")) == sorted(
-        name for name in files if not re.search(r"2025\.2|-hip", name)
+        name for name in files if name.endswith(".rpm") and not re.search(r"2025\.2|-hip", name)
     )
+    browser.find_element("id", "all-files").click()
+    assert sorted(browser.shown(".files a")) == sorted(files)
 
     browser.choose("2025.2", "debian12")
     browser.refresh()
@@ -102,7 +115,7 @@ def test_a_choice_shows_its_commands_needs_and_files(browser, full):
     assert installs(browser)[1] == "sudo apt install oneapi-ur-cuda-2025.2"
     assert browser.facts()["glibc"] == "2.2.5 or newer"
     rows = [row.split() for row in browser.shown(".files [data-release] td:first-child")]
-    assert len(rows) == 2
+    assert len(rows) == 1 and rows[0][0].endswith(".deb")
     for (name, sha256), size in zip(rows, browser.shown(".files [data-release] td + td")):
         content = full.checked(f"packages/{name}", sha256)
         assert "2025.2" in name and size == f"{len(content) / 1024:.1f} KiB"
@@ -114,7 +127,7 @@ def test_a_choice_shows_its_commands_needs_and_files(browser, full):
 def test_a_system_that_is_too_old_gets_no_commands(browser, mixed):
     browser.visit(f"{mixed.url}/?system=debian11&release=2025.3&method=packages")
     assert browser.answer().startswith("No.") and "than Debian 11 has" in browser.answer()
-    assert browser.shown("#install pre") == []
+    assert browser.commands() == []
     assert browser.facts()["Does not run on"] == "Debian 11, Ubuntu 20.04"
     assert "Debian 12" in browser.facts()["This build runs on"]
     assert browser.shown("#alternatives a") == ["Installer", "No root", "2025.2"]
@@ -122,7 +135,7 @@ def test_a_system_that_is_too_old_gets_no_commands(browser, mixed):
     # The unversioned package would bring 2025.3's too, which cannot be installed there.
     browser.choose("2025.2")
     assert installs(browser) == ["sudo apt install oneapi-ur-cuda-2025.2"]
-    assert "To stay with one release" not in browser.shown("#apt")[0]
+    assert "Or instead" not in browser.shown("#apt")[0]
     browser.choose("debian12")
     assert installs(browser)[0] == "sudo apt install oneapi-ur-cuda"
     browser.choose("apt")
@@ -142,14 +155,15 @@ def test_each_system_is_led_to_its_own_build(browser, mixed):
     ):
         browser.choose(system)
         assert browser.facts()["Version"] == f"2025.3.urpack{VERSION}-{version}"
-        assert browser.shown("#install pre")[1].endswith(f"/oneapi-ur.repo {mixed.url}{file}")
+        assert browser.commands()[1].endswith(f"/oneapi-ur.repo {mixed.url}{file}")
         assert (mixed / file[1:]).is_file()
     browser.choose("installer", "rhel8")
-    _, commands, _ = browser.shown("#install pre")
+    commands = browser.commands()[1]
     (installer,) = (file for file in mixed.listing()["files"] if file["sha256"] in commands)
     assert installer["glibc"] == "2.2.5" and browser.answer().startswith("Yes.")
+    assert browser.shown(".files a") == ["oneapi-ur-cuda-linux-x86_64-2025.3.el8.sh"]
     browser.choose("packages", "rhel8", "2025.2")
-    assert browser.answer().startswith("No.") and browser.shown("#install pre") == []
+    assert browser.answer().startswith("No.") and browser.commands() == []
 
 
 @pytest.mark.parametrize(
@@ -169,7 +183,7 @@ def test_each_system_is_led_to_its_own_build(browser, mixed):
 def test_a_link_to_what_the_site_lacks_says_so_at_the_picker(browser, full, query, named, way_on):
     browser.visit(f"{full.url}/?{query}")
     assert browser.answer().startswith("No.") and named in browser.answer()
-    assert browser.shown("#install pre") == [] and browser.facts() == {}
+    assert browser.commands() == [] and browser.facts() == {}
     assert browser.shown(".files a") == [] and "None of" in browser.shown("#files p")[0]
     (way_out,) = browser.shown("#way-out")
     assert way_on in way_out and ("Codeplay" in way_out) != ("urpack install" in way_out)
@@ -242,27 +256,80 @@ def test_a_phone_shows_the_answer_on_its_first_screen(browser, full):
         assert box["y"] > 0 and box["y"] + box["height"] <= 569
 
 
-def test_pip_installs_as_shown_and_takes_the_adapter_from_the_site_alone(browser, full):
+@pytest.mark.parametrize("width, height", [(1100, 800), (390, 844)])
+def test_numbered_steps_lead_to_a_kernel_from_right_under_the_choice(browser, full, width, height):
+    browser.visit(f"{full.url}/?system=rhel9", width=width, height=height)
+    assert browser.shown("#routes ol > li h3") == [
+        "Add the repository",
+        "Install the adapter",
+        "Check a node that has a GPU",
+        "Compile and run a program",
+    ]
+    picker = browser.find_element("id", "picker").rect
+    first = browser.find_element("css selector", "#routes li").rect
+    assert 0 < first["y"] - picker["y"] - picker["height"] < 30 and first["y"] < height
+    number = "return getComputedStyle(document.querySelector('li h3'), '::before').content"
+    assert browser.execute_script(number) == "counter(step)"
+
+    # An alternative is folded, so that all the commands in sight are to be run in their order.
+    assert browser.shown("#routes pre")[1:] == [
+        "sudo dnf install oneapi-ur-cuda",
+        ENVIRONMENT,
+        DOCTOR,
+        COMPILE,
+    ]
+    browser.find_element("xpath", "//summary[starts-with(., 'Or instead')]").click()
+    assert f"sudo dnf install {PACKAGE}" in browser.shown("#routes pre")
+    assert "`" not in browser.find_element("tag name", "body").text
+
+
+@pytest.fixture
+def in_venv():
+    """Runs commands in a new venv, whose usual index has Intel's runtime and a namesake of ours."""
     pytest.importorskip("pip")
-    browser.visit(f"{full.url}/?method=pip&system=debian13")
-    assert browser.answer().startswith("Yes.")
-    commands, check = browser.shown("#install pre")
     other_wheel("usual", "intel_sycl_rt", "2025.3.1")
-    other_wheel("usual", "oneapi_ur_cuda", "2025.3.post99")
+    other_wheel("usual", "oneapi_ur_cuda", "2025.3.99")
     run(sys.executable, "-m", "venv", "--without-pip", "--system-site-packages", "venv")
     with Server("usual") as usual:
-        pip = f"""pip() {{
+        tools = f"""pip() {{
             case $* in *--index-url*) ;; *) set -- "$@" --no-index --find-links {usual.url} ;; esac
             python -m pip --isolated --disable-pip-version-check --no-cache-dir "$@"
-        }}"""
-        run("sh", "-c", f"{pip}; . venv/bin/activate && {commands}", env={"VIRTUAL_ENV": ""})
-    installed = {path.name for path in Path("venv").glob("lib/*/*/*.dist-info")}
+        }}
+        uv() {{ "$UV_PROGRAM" "$@" --no-cache --active --no-index --find-links {usual.url}; }}"""
+
+        def installed_by(commands, status=0, **env):
+            script = f"{tools}; . venv/bin/activate && {commands}"
+            run("sh", "-c", script, env={"VIRTUAL_ENV": "", **env}, status=status)
+            return {path.name for path in Path("venv").glob("lib/*/*/*.dist-info")}
+
+        yield installed_by
+
+
+@pytest.mark.parametrize("way", ["pip", "requirements", "uv"])
+def test_python_installs_as_shown_and_from_the_site_alone(browser, full, in_venv, way):
+    browser.visit(f"{full.url}/?method=pip&system=debian13")
+    assert browser.answer().startswith("Yes.")
+    pip, requirements, uv, check, _ = browser.commands()
+    if way == "pip":
+        installed = in_venv(pip)
+    elif way == "requirements":
+        installed = in_venv(f"{requirements} && pip install -r requirements.txt")
+    else:
+        Path("pyproject.toml").write_text('[project]\nname = "a"\nversion = "1"\n')
+        installed = in_venv(uv, UV_PROGRAM=conda_prefix("uv") / "bin/uv")
+        assert entry_of(full, ".whl")["sha256"] in Path("uv.lock").read_text()
     assert installed == {
         "intel_sycl_rt-2025.3.1.dist-info",
         f"oneapi_ur_cuda-2025.3.{VERSION}.post2.dist-info",
     }
     assert Path("venv/lib/libur_adapter_cuda.so.0").is_file()
     run("sh", "-c", f"venv/bin/{check} --help")
+
+
+def test_no_pip_line_takes_our_name_from_the_usual_index(browser, full, in_venv):
+    browser.visit(f"{full.url}/?method=pip&system=debian13")
+    lines = browser.commands()[0].replace("/simple/", "/gone/").replace(" &&", "")
+    assert in_venv(lines) == {"intel_sycl_rt-2025.3.1.dist-info"}
 
 
 def test_the_address_and_the_page_always_agree(browser, full):
@@ -288,7 +355,7 @@ def test_the_address_and_the_page_always_agree(browser, full):
 
     # As the page of urpack's first release wrote it.
     browser.visit(f"{full.url}/?backend=cuda&release=2025.3&system=installer")
-    assert browser.shown("#install pre")[1].endswith("2025.3.sh")
+    assert browser.commands()[1].endswith("2025.3.sh")
 
 
 @pytest.mark.slow
@@ -296,6 +363,7 @@ def test_the_keyboard_alone_chooses_and_copies(browser, full):
     keys = webdriver.Keys
     browser.visit(f"{full.url}/?system=debian12")
     browser.press(*[keys.TAB] * 6, keys.DOWN, keys.TAB, keys.RIGHT, *[keys.TAB] * 5)
+    browser.press(keys.ENTER, keys.TAB)
     assert browser.switch_to.active_element.value_of_css_property("outline-style") == "solid"
     assert "2025.2, and it fits Debian 13" in browser.find_element("id", "announcement").text
     browser.press(keys.ENTER)
@@ -309,18 +377,10 @@ def test_the_keyboard_alone_chooses_and_copies(browser, full):
     assert browser.clipboard().strip() == DOCTOR
 
 
-def test_without_scripts_everything_is_shown(browser, full):
+def test_without_scripts_the_files_are_shown(browser, full):
     browser.visit(full.url, scripts=False)
     text = browser.find_element("tag name", "body").text
-    for command in (
-        "dnf install oneapi-ur-cuda-2025.2",
-        f"zypper install {PACKAGE}",
-        "apt install oneapi-ur-hip-2025.3",
-        "apt install oneapi-ur-hip\n",
-        "--prefix",
-    ):
-        assert command in text
-    assert full.keyring.key in text.replace(" ", "") and "Copy" not in text
+    assert "JavaScript" in text and "oneapi-ur flags" in text and "`" not in text
     assert all(file["sha256"] in text for file in full.listing()["files"])
     for link in re.findall(r'<a href="([^"]+)"', browser.page_source):
         assert (
@@ -331,17 +391,12 @@ def test_without_scripts_everything_is_shown(browser, full):
 
 
 @pytest.mark.slow
-def test_without_scripts_what_is_missing_comes_before_any_command(browser, mixed):
-    browser.visit(f"{mixed.url}/?release=2026.1", scripts=False)
-    text = browser.find_element("tag name", "body").text
-    before = text[: text.index("curl")]
+def test_the_table_of_adapters_says_where_each_runs(browser, mixed):
+    browser.visit(mixed.url)
     rows = {row.split()[0]: row.split("\t") for row in browser.shown("#adapters tbody tr")}
-    assert list(rows)[::-1] == [row["oneapi_version"] for row in urpack_json("list")["releases"]]
-    assert "2026.1 No adapter on this site" in before and "urpack install" in before
+    assert list(rows) == ["2025.3", "2025.2"]
     assert "RHEL 8" in rows["2025.2"][-1] and "RHEL 8" not in rows["2025.2"][-2]
     assert "another way: Debian 11" in rows["2025.3"][-2]
-    assert "With dnf, on RHEL 8\n" in text
-    assert "Does not run on Debian 11, Ubuntu 20.04" in browser.shown("#apt")[0]
 
 
 def test_a_stand_in_is_not_called_the_pin(browser, site):
@@ -352,14 +407,12 @@ def test_a_stand_in_is_not_called_the_pin(browser, site):
     write_json(Path("manifest.json"), {"releases": {"2025.2": own, "2025.3": stood_in}})
     site.publish("dist", keys=[])
     browser.visit(site.url)
-    assert [cell.split("\n")[0] for cell in browser.shown("[data-label=Checked]")] == [
+    assert [cell.split("\n")[0].strip() for cell in browser.shown("[data-label=Checked]")] == [
         "only a stand-in ran on a GPU",
         "run on a GPU",
     ]
     assert "not signed" in browser.shown("#apt .step")[0]
     assert browser.chosen()["system"] == "debian11"
-    # These packages came without oneapi-ur.
-    assert browser.shown("#install pre")[-1] == "sycl-ls"
 
 
 @pytest.mark.slow
@@ -378,7 +431,7 @@ def test_it_fits_a_phone_and_is_legible(browser, mixed, scheme, scripts):
                 .filter((each) => each.offsetParent && test(each.getBoundingClientRect()))
                 .map((each) => each.outerHTML);
             return [seen("body *", (box) => box.right > document.documentElement.clientWidth),
-                seen("a, button, input, select", (box) => box.height < 43.5)];"""
+                seen("a, button, input, select, summary", (box) => box.height < 43.5)];"""
         )
         assert (cut, small) == ([], [])
         assert browser.execute_script(LEAST_CONTRAST) >= 4.5
@@ -394,7 +447,7 @@ def test_the_fingerprint_comes_before_the_import(browser, full, system, adds):
     browser.visit(f"{full.url}/?system={system}", width=320)
     text = browser.shown(f"#{system}")[0]
     assert text.index(" ".join(re.findall("....", full.keyring.key))) < text.index(adds)
-    shown = run("sh", "-c", browser.shown("#install pre")[0], env=full.keyring.env)
+    shown = run("sh", "-c", browser.commands()[0], env=full.keyring.env)
     assert full.keyring.key in shown.stdout
 
 
@@ -455,14 +508,14 @@ def test_text_stays_text(browser, site, keyring):
     address, site.url = site.url, "https://example.org/it's&amp(100%25)/@NAME@"
     site.publish("dist", keys=[keyring.new_key(ODD, "ed25519")])
     browser.visit(address)
-    # The vendor, both notes, and the key's user before the import and under Verify.
-    assert browser.find_element("tag name", "body").text.count(ODD) == 5 and browser.title != "x"
-    assert shlex.split(browser.shown("pre")[1])[3] == f"{site.url}/key.asc"
+    # The vendor, the note, and the key's user before the import and under Verify.
+    assert browser.find_element("tag name", "body").text.count(ODD) == 4 and browser.title != "x"
+    assert shlex.split(browser.commands()[1])[3] == f"{site.url}/key.asc"
     browser.choose("2025.1")
     assert ODD in browser.shown("#way-out")[0]
     browser.choose("2026.1")
     assert f"Ask {package['maintainer']} for" in browser.shown("#way-out")[0]
     browser.visit(address, scripts=False)
-    assert ODD in browser.shown("#verify")[0] and browser.title != "x"
+    assert ODD in browser.shown("footer")[0] and browser.title != "x"
     assert f"\ngpgkey={site.url}/key.asc\n" in (site / "oneapi-ur.repo").read_text()
     assert f"\nURIs: {site.url}/\n" in (site / "oneapi-ur.sources").read_text()

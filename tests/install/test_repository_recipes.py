@@ -168,7 +168,7 @@ def test_easybuild_makes_one_module_with_which_sycl_ls_lists_the_gpu(site, bench
     def shell(commands, **options):
         return run("bash", "-c", f". {LMOD}/init/bash && {commands}", env=env, **options)
 
-    install, _ = site.page_commands("easybuild")
+    install = site.page_commands("easybuild")[0]
     shell(install)
     loaded = shell(
         f"export LD_LIBRARY_PATH={bench.driver} && module load oneapi-ur-cuda && sycl-ls && "

@@ -69,9 +69,15 @@ class Browser(webdriver.Chrome):
     def shown(self, selector):
         return self.execute_script(
             "return [...document.querySelectorAll(arguments[0])]"
-            ".filter((each) => each.offsetParent)"
+            ".filter((each) => each.checkVisibility())"
             ".map((each) => each.innerText)",
             selector,
+        )
+
+    def commands(self):
+        """Those of every step, whether they are folded or not."""
+        return self.execute_script(
+            "return [...document.querySelectorAll('#routes pre')].map((each) => each.textContent)"
         )
 
     def choose(self, *values):

@@ -258,14 +258,19 @@ class Site:
         """The command blocks of "dnf", "apt-deb12", "installer", "prefix", "verify" and so on.
 
         Those that only show the key or set oneAPI's environment are left out, so the first is a
-        package manager's set-up. They come from the plain table, or a stored site's sections.
+        package manager's set-up. They come from the page's data, or an older site's HTML.
         """
+        page = (self / "index.html").read_text()
         found = re.search(
-            f'(?: id|<section data-system)="{section}">(.*?)</(?:section|tbody)>',
-            (self / "index.html").read_text(),
-            re.S,
+            f'(?:<tbody id|<section data-system)="{section}">(.*?)</(?:section|tbody)>', page, re.S
         )
-        blocks = map(html.unescape, re.findall(r"<pre><code>(.*?)</code>", found[1], re.S))
+        if found:
+            blocks = map(html.unescape, re.findall(r"<pre><code>(.*?)</code>", found[1], re.S))
+        else:
+            data = json.loads(re.search(r'type="application/json">(.*?)</script>', page, re.S)[1])
+            steps = {route["id"]: route["steps"] for route in data["routes"]}
+            steps["verify"] = data["verify"]
+            blocks = [step["commands"] for step in steps[section] if "commands" in step]
         return [block for block in blocks if not block.endswith(("--show-keys", "setvars.sh"))]
 
     def verified(self, *files):

@@ -1,12 +1,17 @@
-/*
- * index.html. Its script builds the form, the answer and the steps from the data that is made here.
- * tables.c writes the same data as plain tables, for readers with no script.
- */
+/* index.html. Its script builds the form, the answer and the steps from the data made here. */
 #include <stdlib.h>
 
 #include "lib/base/asset.h"
 #include "lib/base/path.h"
-#include "urpack/repo/page/tables.h"
+#include "urpack/repo/page/files.h"
+
+struct page {
+	struct pool *pool;
+	const struct indexes *indexes;
+	const struct manifest *manifest;
+	struct routes routes;
+	struct names releases; /* newest first */
+};
 
 static int newest_first(const void *one, const void *other)
 {
@@ -27,6 +32,24 @@ static struct names list_releases(struct pool *pool, const struct manifest *mani
 	if (versions.count)
 		qsort(versions.items, versions.count, sizeof(*versions.items), newest_first);
 	return versions;
+}
+
+/* With the manifest's pin of it, and how far that was checked. */
+static json_t *describe_release(const struct page *page, const char *version)
+{
+	const struct release *release = releases_find(page->manifest->releases, version);
+
+	if (!release)
+		return json_pack("{ss ss}", "value", version, "label", version);
+
+	const char *source = release->tag;
+
+	if (!source && release->commit)
+		source = text_format(page->pool, "%.12s", release->commit);
+	return json_pack("{ss ss so so so ss so}", "value", version, "label", version,
+			 "unavailable", json_text(release->unavailable), "source",
+			 json_text(source), "umf", json_text(release->umf_version), "checked",
+			 release_status(release), "note", json_text(release->note));
 }
 
 /* Every backend and release is a choice, so that a reader can be told that the site lacks it. */
@@ -51,17 +74,12 @@ static json_t *describe_choices(const struct page *page)
 
 		json_array_append_new(
 			systems,
-			json_pack("{ss ss ss}", "value", client->id, "label", client->name,
-				  "family", client->manager ? client->manager->family : "Others"));
+			json_pack("{ss ss sb ss}", "value", client->id, "label", client->name,
+				  "is_known", client->distribution != NULL, "family",
+				  client->manager ? client->manager->family : "Others"));
 	}
-	FOR_EACH(version, page->releases) {
-		const struct release *release = releases_find(page->manifest->releases, *version);
-
-		json_array_append_new(releases,
-				      json_pack("{ss ss so}", "value", *version, "label", *version,
-						"unavailable",
-						json_text(release ? release->unavailable : NULL)));
-	}
+	FOR_EACH(version, page->releases)
+		json_array_append_new(releases, describe_release(page, *version));
 	return json_pack("{so so so}", "backend", backend_list, "system", systems, "release",
 			 releases);
 }
@@ -166,12 +184,7 @@ bool page_add(struct indexes *indexes, const struct manifest *manifest, struct e
 		{ "PUBLISHER", publisher(&manifest->package), NULL },
 		{ "TRUST", indexes->signer ? "signed" : "unsigned", NULL },
 		{ "GET_URPACK", where_urpack_is(&page), escape_nothing },
-		{ "ADAPTERS", table_of_adapters(&page), escape_nothing },
-		{ "ROUTES", table_of_routes(pool, json_object_get(data, "routes")),
-		  escape_nothing },
-		{ "VERIFY", table_of_steps(pool, json_object_get(data, "verify")), escape_nothing },
-		{ "FILES", table_of_files(&page), escape_nothing },
-		{ "SOURCES", table_of_sources(&page), escape_nothing },
+		{ "FILES", files_table(indexes, routes), escape_nothing },
 		{ "DATA", json, escape_script_data },
 		{ "STYLE", page_file(pool, "page.css"), escape_nothing },
 		{ "SCRIPT", page_file(pool, "page.js"), escape_nothing },

@@ -23,6 +23,14 @@ const options = {
 		{ value: "spack", label: "Spack" },
 	],
 };
+// The numbered steps, in their order. A route takes those for which it has something to do.
+const stages = {
+	add: "Add the repository",
+	environment: "Set oneAPI's environment",
+	install: "Install the adapter",
+	check: "Check a node that has a GPU",
+	compile: "Compile and run a program",
+};
 const option = (group, value) => options[group].find((each) => each.value === value);
 const label = (group, value) => option(group, value).label;
 const address = (choice) => `?${new URLSearchParams(groups.map((group) => [group, choice[group]]))}`;
@@ -111,7 +119,7 @@ function linkedChoice() {
 	const query = new URLSearchParams(location.search);
 	const choice = {};
 
-	// Earlier pages had the installer among the systems.
+	// Links to the first pages of a site have the installer among the systems.
 	if (query.get("system") === "installer") {
 		query.set("system", "other");
 		query.set("method", "installer");
@@ -210,22 +218,110 @@ async function copy(button, code) {
 	}, 2000);
 }
 
-function stepCard(step) {
-	const paragraph = (className, text) => text && element("p", { className }, withCode(text));
-	const code = element("code", {}, step.commands);
-	const button = element("button", { type: "button", onclick: () => copy(button, code) }, "Copy");
-	const keys = (step.keys || []).map((key) => element("p", { className: "key" }, element("small", {}, key.role),
-		element("code", {}, key.fingerprint), element("small", {}, key.user), element("small", {}, key.subkey)));
+const paragraph = (className, text) => text && element("p", { className }, withCode(text));
 
-	button.setAttribute("aria-label", `Copy the commands: ${step.title}`);
-	return element("div", { className: "step" }, paragraph("title", step.title), step.commands && button,
-		paragraph("notice", step.warning), paragraph("note", step.lead), keys,
-		step.commands && element("pre", {}, code), paragraph("note", step.note));
+function commandBlock(commands, purpose) {
+	const code = element("code", {}, commands);
+	const button = element("button", { type: "button", onclick: () => copy(button, code) }, "Copy");
+
+	button.setAttribute("aria-label", `Copy the commands: ${purpose}`);
+	return element("div", { className: "commands" }, button, element("pre", {}, code));
 }
 
-function routeSection(route, choice) {
-	return element("section", { id: route.id }, element("h3", {}, route.title),
-		route.steps.filter((step) => isFor(step, choice)).map(stepCard));
+const keysOf = (step) => (step.keys || []).map((key) => element("p", { className: "key" },
+	element("small", {}, `${key.role}: ${key.user}`), element("code", {}, key.fingerprint),
+	element("small", {}, key.subkey)));
+
+const bodyOf = (step, purpose) => [
+	paragraph("notice", step.warning),
+	paragraph("note", step.lead),
+	step.commands && commandBlock(step.commands, step.title || purpose),
+	paragraph("note", step.note),
+];
+
+const folded = (summary, step) => element("details", {}, element("summary", {}, summary), bodyOf(step));
+
+// Of the steps that are alternatives to each other, the first is shown and the others are folded.
+function stageItem(title, steps) {
+	const others = steps.filter((step) => step.alternative).slice(1);
+	const partsOf = (step) => {
+		if (others.includes(step))
+			return folded(`Or instead: ${step.title}`, step);
+		return step.keys ? [...keysOf(step), folded(step.title, step)] : bodyOf(step, title);
+	};
+
+	return element("li", { className: "step" }, element("h3", {}, title), steps.flatMap(partsOf));
+}
+
+function routeList(route, choice) {
+	const steps = route.steps.filter((step) => isFor(step, choice));
+	const used = Object.keys(stages).filter((stage) => steps.some((step) => step.stage === stage));
+
+	return element("ol", { id: route.id },
+		used.map((stage) => stageItem(stages[stage], steps.filter((step) => step.stage === stage))));
+}
+
+// The files and the tables
+
+function showFiles(choice, routes) {
+	const has = (list, value) => (list || "").split(" ").includes(value);
+	const suits = ({ backend, release, routes: ids, tooOld }) =>
+		(backend || choice.backend) === choice.backend && (release || choice.release) === choice.release
+		&& routes.some((route) => has(ids, route.id)) && !has(tooOld, choice.system);
+	const rows = all(".files tbody tr");
+
+	for (const row of rows)
+		row.hidden = Boolean(choice) && !suits(row.dataset);
+	byId("all-files").hidden = !rows.some((row) => row.hidden);
+	byId("file-table").hidden = rows.every((row) => row.hidden);
+	if (!choice)
+		byId("which-files").textContent = "All files, newest first.";
+	else if (routes.length)
+		byId("which-files").textContent = "The files for your choice, newest first.";
+	else
+		byId("which-files").textContent = "None of this site's files is for your choice.";
+}
+
+// A cell is its text and a detail. A phone shows a label in place of the column's heading.
+function fillTable(id, headings, rows) {
+	const cell = ([text, detail], column) => {
+		const made = element("td", {}, text || (detail ? "" : "–"), " ", detail && element("small", {}, detail));
+
+		made.dataset.label = headings[column];
+		return made;
+	};
+
+	byId(id).append(
+		element("thead", {}, element("tr", {}, ["oneAPI", ...headings].map((text) => element("th", { scope: "col" }, text)))),
+		element("tbody", {}, rows.map(([release, ...cells]) =>
+			element("tr", {}, element("th", { scope: "row" }, release), cells.map(cell)))));
+}
+
+function adapterRow(release, backend) {
+	const builds = data.builds.filter((build) => isFor(build, { release, backend: backend.value }));
+	const distinct = (key) => [...new Set(builds.map((build) => build[key]).filter(Boolean))];
+	const served = (system, method) =>
+		builds.some((build) => isFor(build, { system: system.value, method }) && runsOn(build, system.value));
+	const systems = (test) => options.system.filter(test).map((system) => system.label).join(", ");
+	const byFile = systems((system) => served(system) && !served(system, "packages"));
+
+	return builds.length && [
+		release,
+		[backend.title, distinct("machine").join(", ")],
+		[distinct("driver").join(" or ")],
+		[systems((system) => served(system, "packages")), byFile && `No rpm or deb, but another way: ${byFile}`],
+		[systems((system) => system.is_known && !served(system))],
+	];
+}
+
+function showCompatibility() {
+	const offered = options.release.filter((each) => data.builds.some((build) => isFor(build, { release: each.value })));
+
+	fillTable("adapters", ["Adapter", "Minimum driver", "Runs on", "Left out"],
+		offered.flatMap((release) => options.backend.map((backend) => adapterRow(release.value, backend))).filter(Boolean));
+	fillTable("sources", ["intel/llvm", "UMF", "Checked"], offered.filter((release) => release.checked)
+		.map((release) => [release.value, [release.source], [release.umf], [release.checked, release.note]]));
+	byId("compatibility").hidden = false;
 }
 
 function show(choice) {
@@ -237,15 +333,10 @@ function show(choice) {
 	showForm(choice);
 	byId("answer").replaceChildren(element("p", { className: verdict }, element("strong", {}, headline), " ", withCode(reason)));
 	byId("facts").replaceChildren(...(build ? [factsOf(build)] : []));
-	byId("routes").replaceChildren(...routes.map((route) => routeSection(route, choice)));
+	byId("routes").replaceChildren(...routes.map((route) => routeList(route, choice)));
 	byId("way-out").hidden = verdict !== "no";
 	showWayOut(choice);
-	byId("which-files").textContent = routes.length
-		? "Newest first, for the devices and the release that you chose."
-		: "None of this site's files is for your choice.";
-	byId("file-table").hidden = !routes.length;
-	for (const row of all(".files tbody tr"))
-		row.hidden = Object.entries(row.dataset).some(([group, value]) => value !== choice[group]);
+	showFiles(choice, routes);
 }
 
 // The address always holds the whole choice, so that a link means the same after a later publish.
@@ -264,11 +355,17 @@ function followForm() {
 	announce(byId("answer").textContent);
 }
 
-byId("verify-steps").replaceWith(...data.verify.map(stepCard));
-if (offers.length) {
+byId("verify").append(...data.verify.map((step) =>
+	element("div", { className: "step" }, step.title && element("h3", {}, step.title), keysOf(step), bodyOf(step))));
+byId("verify").hidden = false;
+byId("all-files").addEventListener("click", () => showFiles());
+if (!offers.length) {
+	byId("no-script").textContent = "This site has no adapter yet.";
+	byId("way-out").hidden = false;
+} else {
 	byId("no-script").remove();
 	byId("picker").hidden = false;
-	byId("sources").before(byId("adapters"));
+	showCompatibility();
 	buildForm();
 	document.forms[0].addEventListener("change", followForm);
 	addEventListener("popstate", followAddress);

@@ -57,7 +57,7 @@ struct routes {
 struct routes routes_of(struct pool *pool, const struct indexes *indexes);
 
 /*
- * From steps.c: sets "routes" in the page's data to each route's title and steps, and "verify" to
+ * From steps.c: sets "routes" in the page's data to each route's steps, and "verify" to
  * the steps that check a downloaded file.
  */
 MUST_CHECK bool steps_describe(const struct indexes *indexes, const struct manifest *manifest,

@@ -73,7 +73,7 @@ static json_t *fill(struct step_writer *writer, const char *text, template_escap
 /* Gives the step, which is for every choice until its "for" is set. */
 static json_t *add_step(struct step_writer *writer, const char *name, struct step_words words)
 {
-	static const char *const texts[] = { "title", "lead", "warning", "note" };
+	static const char *const texts[] = { "stage", "title", "lead", "warning", "note" };
 	struct pool *pool = writer->pool;
 	const json_t *template = json_object_get(writer->templates, name);
 	struct names lines = { 0 };
@@ -87,6 +87,7 @@ static json_t *add_step(struct step_writer *writer, const char *name, struct ste
 			json_object_set_new(step, texts[i],
 					    fill(writer, json_get_text(template, texts[i]),
 						 escape_nothing, words));
+	json_object_set(step, "alternative", json_object_get(template, "alternative"));
 	if (writer->indexes->signer)
 		lines = json_get_names(pool, template, "if_signed");
 	names_extend(pool, &lines, json_get_names(pool, template, "commands"));
@@ -151,20 +152,15 @@ static void limit_step(struct pool *pool, json_t *step, const struct route *rout
 		       struct entries adapters)
 {
 	struct clients clients = route->clients;
-	struct names releases = { 0 }, too_old = { 0 };
+	struct names releases = { 0 };
 
 	FOR_EACH(adapter, adapters) {
-		struct clients lost = clients_with(pool, clients, adapter, SYSTEM_FIT_TOO_OLD);
-
-		FOR_EACH(client, lost)
-			names_add(pool, &too_old, (*client)->name);
 		clients = clients_with(pool, clients, adapter, SYSTEM_FIT_MAY_RUN);
 		names_add(pool, &releases, adapter->oneapi);
 	}
 	json_object_set_new(step, "for",
 			    json_pack("{s[s] so so}", "backend", adapters.items->backend, "release",
 				      json_names(releases), "system", clients_ids(clients)));
-	json_object_set_new(step, "too_old", json_names(too_old));
 }
 
 /* The channel's last metapackage for the backend, if it has one. */
@@ -231,96 +227,78 @@ static void add_adapter(struct step_writer *writer, const struct route *route,
 	}
 	limit_step(pool, add_step(writer, text_format(pool, "install-%s", way), words), route,
 		   (struct entries){ adapter, 1 });
+	if (adapter->kind != ENTRY_WHEEL)
+		return;
+	words.path = indexes_link(pool, adapter);
+	limit_step(pool, add_step(writer, "install-requirements", words), route,
+		   (struct entries){ adapter, 1 });
+	limit_step(pool, add_step(writer, "install-uv", words), route,
+		   (struct entries){ adapter, 1 });
 }
 
-static const char *gpu_check_of(const struct route *route)
+/* Only the wheel of the default backend has oneapi-ur under that name. */
+static const char *program_of(struct pool *pool, const struct route *route,
+			      const struct backend *backend)
 {
-	if (text_equal(route->method, "pip"))
-		return "check-pip";
-	if (text_equal(route->method, "installer"))
-		return "check-installer";
-	if (!route->channel)
-		return "check-prefix";
-	/* A site that an earlier urpack filled has no package of oneapi-ur. */
-	FOR_EACH(entry, route->channel->entries)
-		if (text_equal(entry->name, NODE_PROGRAM))
-			return "check-doctor";
-	return "check-packages";
+	if (backend == default_backend || !text_equal(route->method, "pip"))
+		return NODE_PROGRAM;
+	return text_format(pool, NODE_PROGRAM "-%s", backend->name);
 }
 
-static void add_check(struct step_writer *writer, const char *name, struct names backend_list)
+/* The steps that follow the install: check the node, and compile for it. */
+static void add_use(struct step_writer *writer, const struct route *route,
+		    const struct backend *backend)
 {
-	if (backend_list.count)
-		json_object_set_new(add_step(writer, name, (struct step_words){ 0 }), "for",
-				    json_pack("{so}", "backend", json_names(backend_list)));
+	struct pool *pool = writer->pool;
+	struct step_words words = { .package = program_of(pool, route, backend) };
+	const char *names[] = { text_format(pool, "check-%s", route->method),
+				text_format(pool, "compile-%s", backend->name) };
+
+	if (!backend->has_gpus)
+		names[0] = "check-opencl";
+	else if (!json_object_get(writer->templates, names[0]))
+		names[0] = "check";
+	for (size_t i = 0; i < COUNT(names); i++)
+		json_object_set_new(add_step(writer, names[i], words), "for",
+				    json_pack("{s[s]}", "backend", backend->name));
 }
 
-static void add_environment(struct step_writer *writer)
+static void add_environment(struct step_writer *writer, const char *stage)
 {
 	struct names roots = writer->manifest->package.oneapi_roots;
+	struct step_words words = { .path = roots.count ? roots.items[0] : "/opt/intel/oneapi" };
 
-	add_step(writer, "environment",
-		 (struct step_words){ .path = roots.count ? roots.items[0] : "/opt/intel/oneapi" });
+	json_object_set_new(add_step(writer, "environment", words), "stage", json_string(stage));
+}
+
+static void add_installs(struct step_writer *writer, const struct route *route,
+			 const struct backend *backend)
+{
+	if (route->manager)
+		add_metapackage(writer, route, backend);
+	FOR_EACH(adapter, route->adapters)
+		if (text_equal(adapter->backend, backend->name))
+			add_adapter(writer, route, backend, adapter);
 }
 
 static json_t *steps_of(struct step_writer *writer, const struct route *route)
 {
-	struct pool *pool = writer->pool;
-	struct names gpus = { 0 }, others = { 0 };
-
 	writer->steps = json_array();
 	if (route->manager) {
 		add_key_step(writer, "show-key", route->manager->key_file);
-		add_step(writer, text_format(pool, "add-%s", route->manager->name),
+		add_step(writer, text_format(writer->pool, "add-%s", route->manager->name),
 			 (struct step_words){ .path = route->channel->file });
 	}
 	/* These two find oneAPI by its environment. pip, EasyBuild and Spack set it themselves. */
 	if (text_equal(route->method, "installer") || text_equal(route->method, "prefix"))
-		add_environment(writer);
-	FOR_EACH(backend, backends) {
-		if (route->manager)
-			add_metapackage(writer, route, *backend);
-		FOR_EACH(adapter, route->adapters) {
-			if (!text_equal(adapter->backend, (*backend)->name))
-				continue;
-			add_adapter(writer, route, *backend, adapter);
-			/* doctor examines only the backends that have a driver. */
-			names_add_once(pool, (*backend)->has_gpus ? &gpus : &others,
-				       adapter->backend);
-		}
-	}
+		add_environment(writer, "environment");
+	FOR_EACH(backend, backends)
+		add_installs(writer, route, *backend);
 	if (route->manager)
-		add_environment(writer);
-	add_check(writer, gpu_check_of(route), gpus);
-	add_check(writer, "check-opencl", others);
+		add_environment(writer, "check");
+	FOR_EACH(backend, backends)
+		add_use(writer, route, *backend);
 	return writer->steps;
-}
-
-static const char *title_of(struct pool *pool, struct routes routes, const struct route *route)
-{
-	static const char *const titles[][2] = {
-		{ "installer", "With the installer, on any Linux" },
-		{ "prefix", "With no root, in a directory of your own" },
-		{ "pip", "With pip, for Intel's runtime from PyPI" },
-		{ "easybuild", "With EasyBuild" },
-		{ "spack", "With Spack" },
-	};
-	struct names names = { 0 };
-	bool has_siblings = false;
-
-	for (size_t i = 0; i < COUNT(titles); i++)
-		if (text_equal(route->method, titles[i][0]))
-			return titles[i][1];
-	FOR_EACH(other, routes)
-		has_siblings |= other != route && other->manager == route->manager;
-	FOR_EACH(client, route->clients) {
-		if (!text_equal((*client)->id, route->manager->name))
-			names_add(pool, &names, (*client)->name);
-		else
-			names_add(pool, &names, names.count ? "others" : "other systems");
-	}
-	return text_format(pool, "With %s, on %s", route->manager->name,
-			   has_siblings ? list_in_words(pool, names) : route->manager->family);
 }
 
 bool steps_describe(const struct indexes *indexes, const struct manifest *manifest,
@@ -338,8 +316,7 @@ bool steps_describe(const struct indexes *indexes, const struct manifest *manife
 	json_t *described = json_array();
 
 	FOR_EACH(route, routes)
-		json_array_append_new(described, json_pack("{ss ss s{s[s] so} so}", "id", route->id,
-							   "title", title_of(pool, routes, route),
+		json_array_append_new(described, json_pack("{ss s{s[s] so} so}", "id", route->id,
 							   "for", "method", route->method, "system",
 							   clients_ids(route->clients), "steps",
 							   steps_of(&writer, route)));
