@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from support import URPACK, conda_prefix, faults, need, run, urpack
+from support import URPACK, VERSION, conda_prefix, faults, need, run, urpack, version
 from support.libraries import adapter, loader
 from support.machine import (
     FILE,
@@ -33,7 +33,8 @@ def test_a_healthy_runtime_only_node_gets_a_few_lines(machine):
     assert result.stderr == ""
     assert result.stdout.splitlines() == [
         f"Runtime      oneAPI 2025.3 in {machine.lib.parent}",
-        f"Adapter      {machine.lib / SONAME}, placed by the package oneapi-ur-cuda-2025.3",
+        f"Adapter      {machine.lib / SONAME}, placed by the package oneapi-ur-cuda-2025.3, "
+        f"built by urpack {VERSION}",
         "Driver       580.95.05, for CUDA up to 13.0",
         "GPU          1 x Mock GPU 80, sm_80 (-fsycl-targets=nvidia_gpu_sm_80)",
         "GPU          2 x Mock GPU 90, sm_90 (-fsycl-targets=nvidia_gpu_sm_90)",
@@ -69,7 +70,10 @@ def test_json_has_the_whole_survey(machine):
                     "path": str(machine.lib / SONAME),
                     "origin": "hook",
                     "package": "oneapi-ur-cuda-2025.3",
+                    "package_version": None,
                     "oneapi_version": "2025.3",
+                    "urpack_version": VERSION,
+                    "missing_mends": [],
                 },
             }
         ],
@@ -148,7 +152,10 @@ def test_an_adapter_in_a_prefix_of_its_own(machine, installer, through):
         "path": f"{own}/lib/{SONAME}",
         "origin": "prefix",
         "package": None,
+        "package_version": f"{version()}-1",
         "oneapi_version": "2025.3",
+        "urpack_version": VERSION,
+        "missing_mends": [],
     }
 
 
@@ -156,6 +163,11 @@ def test_a_foreign_adapter_that_works_is_no_fault(machine):
     machine.place(machine.parts.adapter(), receipt=False)
     report = machine.doctor()
     assert findings(report) == [] and examined(report)["adapter"]["origin"] == "foreign"
+
+
+def test_it_needs_no_other_program_to_know_our_adapter(machine):
+    machine.env["PATH"] = "/nonexistent"
+    assert examined(machine.doctor())["adapter"]["origin"] == "hook"
 
 
 def test_a_broken_adapter_that_the_loader_passes_by_is_no_fault(machine):
@@ -317,6 +329,7 @@ class TestImage:
         install("--layout=owned")
         report = image.doctor("--root", image.top)
         assert (examined(report)["adapter"]["origin"], findings(report)) == ("owned", [])
+        assert examined(report)["adapter"]["package_version"] == f"{version()}-1"
         write(image.lib / FILE, "junk")
         finding = image.diagnose("adapter-damaged", arguments=["--root", image.top])
         assert finding["remedy"] == "reinstall the package oneapi-ur-cuda-2025.3"
@@ -369,6 +382,29 @@ class TestImage:
         assert warning["check"] == "unified-layout"
         run("sh", "-c", f"{image.top}{warning['remedy']} --root {image.top}")
         assert findings(image.doctor("--root", image.top)) == []
+
+        write(image.lib / FILE, (image.lib / FILE).read_bytes() + b"\0", 0o755)
+        (warning,) = findings(image.doctor("--root", image.top))
+        assert warning["check"] == "adapter-altered"
+        run("sh", "-c", f"{image.top}{warning['remedy']} --root {image.top}")
+        assert findings(image.doctor("--root", image.top)) == []
+
+    def test_a_new_package_replaces_the_adapter_of_an_older_urpack(self, image, install):
+        install()
+        image.place(image.parts.build_adapter(image.top / "old" / FILE, build=None))
+        (warning,) = findings(image.doctor("--root", image.top))
+        assert warning["check"] == "adapter-mends"
+        run("sh", "-c", f"{image.top}{warning['remedy']} --root {image.top}")
+        report = image.doctor("--root", image.top)
+        assert findings(report) == []
+        assert examined(report)["adapter"]["package_version"] == f"{version()}-1"
+
+    @pytest.mark.parametrize(
+        "text", [b"apps/oneapi\n", "/apps\n".encode("utf-16")], ids=["relative", "utf-16"]
+    )
+    def test_a_roots_file_that_the_hooks_would_complain_of(self, image, text):
+        write(image.top / "etc/oneapi-ur/roots", text)
+        assert checks(image.doctor("--root", image.top), "warning") == ["roots-file"]
 
 
 @pytest.mark.parametrize("name", ['it\'s "$(touch pwned)" `id` %s*', "é\n\x1b[2J\udcff"])

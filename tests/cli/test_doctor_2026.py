@@ -3,12 +3,15 @@
 import re
 import shutil
 import sys
+import zipfile
 
 import pytest
 
 from support import PYPI_RUNTIMES, oneapi_prefix, run, urpack
+from support import version as package_version
 from support.loaders import real_runtime
 from support.machine import SONAME, checks, examined, findings, link, write
+from support.packages import pack
 
 NEWEST = "2026.2.1"
 
@@ -106,6 +109,38 @@ def test_the_active_environment_is_the_one_answered_for(node, variable):
     node.install("home/intel/oneapi/compiler/2026.2")
     node.env[variable] = node.install("active", adapter=False).parent
     node.diagnose("adapter-missing", node.top / "active/lib")
+
+
+def test_a_venv_with_no_adapter_beside_the_setvars_of_another_release(node, bench):
+    lib = activate(node, adapter=False)
+    node.path.append(node.install("root/compiler/2026.1", "2026.1.2"))
+    report = node.doctor(status=1)
+    assert checks(report, "failure") == ["adapter-missing"]
+    assert f"--oneapi-root {lib.parent}'" in findings(report)[0]["remedy"]
+    shutil.copy(bench.adapter("2026.2").library, lib / SONAME)
+    assert node.has_gpu(lib) and findings(node.doctor()) == []
+
+
+def test_a_venv_that_has_the_adapter_and_uses_the_runtime_of_its_base(node, bench):
+    lib, venv = node.install("base", adapter=False), node.top / "venv"
+    arguments = ["--oneapi", "2026.2", "--format", "whl"]
+    with zipfile.ZipFile(pack(bench.adapter("2026.2").library, *arguments)["whl"]) as wheel:
+        wheel.extractall(venv / "lib/python3.11/site-packages")
+    next(venv.glob(f"lib/python3.11/**/{SONAME}")).rename(venv / "lib" / SONAME)
+    node.env |= {"VIRTUAL_ENV": venv, "CONDA_PREFIX": lib.parent}
+    assert not node.has_gpu(lib)
+    node.apply(node.diagnose("adapter-missing", venv / "lib" / SONAME)["remedy"])
+    report = node.doctor()
+    assert node.has_gpu(lib) and findings(report) == []
+    adapter = examined(report)["adapter"]
+    assert (adapter["origin"], adapter["package_version"]) == (
+        "wheel",
+        f"{package_version('2026.2')}-1",
+    )
+
+    write(venv / "pyvenv.cfg", "")
+    write(venv / "lib" / SONAME, "junk")
+    assert f"pip --python {venv} install --force" in node.diagnose("adapter-damaged")["remedy"]
 
 
 def test_a_runtime_from_pip_install_user(node):

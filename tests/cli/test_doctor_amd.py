@@ -166,10 +166,12 @@ def test_an_override_of_the_architecture_is_named(node):
     for node.env["MOCK_AMD_GPUS"], notes in ("gfx1031", ["arch-override"]), ("gfx1030", []):
         report = node.doctor()
         assert checks(report) == checks(report, "note") == notes
+    node.env["MOCK_AMD_GPUS"] = "gfx90a"
+    node.heed("arch-override")
 
 
 def test_a_full_gpu(node):
-    node.env["MOCK_FULL"] = "1"
+    node.env["MOCK_FULL"] = node.env["MOCK_AMD_GPUS"]
     (gpu,) = node.doctor("--expect-gpus", "1", status=1)["gpus"]
     assert (gpu["uuid"], gpu["state"], gpu["error"]) == ("GPU-" + "a" * 16, "full", 2)
 
@@ -199,6 +201,21 @@ def test_a_variable_hides_the_gpu(node, name, value, check):
     assert harmless.keys() - {name} <= node.env.keys()
 
 
+@pytest.mark.parametrize("job", [{}, {"SLURM_JOB_ID": "7"}], ids=["shell", "job"])
+def test_a_second_mask_counts_among_the_gpus_that_the_first_left(node, job):
+    node.env |= {"MOCK_AMD_GPUS": "gfx90a,gfx90a,gfx90a,gfx90a", **job}
+    node.env |= {"ROCR_VISIBLE_DEVICES": "1", "CUDA_VISIBLE_DEVICES": "1"}
+    node.cure("visible-devices", "ROCR_VISIBLE_DEVICES='1'; without it ROCm has 1")
+    assert node.gpus_in_sycl_ls() == 1
+
+
+def test_the_fix_for_a_full_gpu_stays_within_cudas_mask(node):
+    node.env |= {"MOCK_AMD_GPUS": "gfx906,gfx908,gfx90a,gfx942", "MOCK_FULL": "gfx90a"}
+    node.env["CUDA_VISIBLE_DEVICES"] = "2,3"
+    node.heed("gpu-state")
+    assert [gpu["arch"] for gpu in node.doctor()["gpus"]] == ["gfx942"]
+
+
 def test_it_does_not_start(node):
     node.env["MOCK_ERROR"] = 3
     assert "rocminfo" in node.diagnose("driver-start", "hipInit gave 3, hipErrorMock")["remedy"]
@@ -223,6 +240,12 @@ def test_joining_the_group_of_dev_kfd(node):
 
     write(etc / "group", "root:x:0:\n")
     assert f"--group-add {render}" in node.diagnose("device-files")["remedy"]
+
+    # As a rootless container shows every group of the host.
+    write(etc / "group", "root:x:0:\nnogroup:x:65534:\n")
+    os.chown(kfd, 65534, 65534)
+    remedy = node.diagnose("device-files")["remedy"]
+    assert "keep-groups" in remedy and "nogroup" not in remedy
 
 
 def test_only_the_render_nodes_of_amd_gpus_count(node):

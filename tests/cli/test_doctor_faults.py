@@ -53,13 +53,13 @@ class TestAdapter:
         machine.diagnose("adapter-missing", "/usr/lib/server-only/adapter.so")
 
     def test_the_unified_layout_lacks_the_link(self, machine):
-        view = machine.root / "2025.3/lib"
+        unified = machine.root / "2025.3/lib"
         for path in machine.lib.iterdir():
             if not path.match("*[-_]cuda*"):
-                link(view / path.name, f"../../compiler/2025.3/lib/{path.name}")
+                link(unified / path.name, f"../../compiler/2025.3/lib/{path.name}")
         assert checks(machine.doctor(), "warning") == ["unified-layout"]
-        machine.path[0] = view
-        machine.cure("unified-layout", view)
+        machine.path[0] = unified
+        machine.cure("unified-layout", unified)
 
     def test_latest_moved_to_a_release_with_no_adapter(self, machine):
         newer = loader(machine.root / "compiler/2026.1/lib", tables=["Adapter"]).parent
@@ -109,7 +109,7 @@ class TestAdapter:
 
     def test_copied_under_a_tight_umask(self, machine):
         (machine.lib / FILE).chmod(0o700)
-        assert checks(machine.doctor(), "warning") == ["adapter-permissions"]
+        machine.heed("adapter-permissions")
         (machine.lib / FILE).chmod(0)
         machine.cure("adapter-permissions")
 
@@ -289,6 +289,10 @@ class TestEnvironment:
         machine.env[name] = value
         machine.cure(check, name)
 
+    def test_one_bad_limit_on_local_memory_hides_another(self, machine):
+        machine.env |= {"UR_CUDA_MAX_LOCAL_MEM_SIZE": "0", "SYCL_PI_CUDA_MAX_LOCAL_MEM_SIZE": "max"}
+        machine.cure("local-memory", "SYCL_PI_CUDA_MAX_LOCAL_MEM_SIZE")
+
     @pytest.mark.slow
     @pytest.mark.parametrize(
         "name, check, values",
@@ -459,6 +463,8 @@ class TestDriver:
         )
         remedy = machine.diagnose("driver-start", "580.95.05", "535.161.08")["remedy"]
         assert remedy.startswith("export LD_LIBRARY_PATH=") and "/compat" not in remedy
+        machine.apply(remedy)
+        assert machine.doctor("--static")["driver"]["library"] == f"{machine.driver}/libcuda.so.1"
 
     def test_prohibited_mode(self, machine):
         machine.env["MOCK_FAULT"] = "prohibited"
@@ -573,9 +579,8 @@ class TestSomethingStandsBetween:
     def test_every_program_of_the_machine_preloads_it(self, machine, hook):
         preload = write(machine.own_etc() / "ld.so.preload", f"# hooks\n{hook}\n")
         assert machine.gpus_in_sycl_ls() == 0
-        assert "/etc/ld.so.preload" in machine.diagnose("interference", hook)["remedy"]
-        preload.unlink()
-        assert findings(machine.doctor()) == []
+        machine.cure("interference", hook)
+        assert preload.read_text().split() == ["#", "hooks"]
 
     def test_a_bystander_is_not_blamed(self, machine):
         idle = library(machine.top / "libidle.so", exports=["idle"])

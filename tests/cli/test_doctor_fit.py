@@ -157,9 +157,21 @@ class TestTheInstallCommandsThatItPrints:
         follow(machine.diagnose("adapter-load")["remedy"])
         assert findings(machine.doctor()) == [] and machine.gpus_in_sycl_ls() == 1
 
+    def test_over_the_adapter_of_an_older_installer(self, machine, follow):
+        machine.place(machine.parts.build_adapter(machine.top / "old" / FILE, build=None))
+        receipt = machine.lib / ".oneapi-ur-cuda.receipt"
+        write(receipt, receipt.read_text() + "placed_by=installer\n")
+        (warning,) = findings(machine.doctor())
+        follow(warning["remedy"])
+        assert findings(machine.doctor()) == [] and machine.gpus_in_sycl_ls() == 1
+
     def test_with_no_right_to_write(self, machine, follow):
         machine.remove_adapter()
         machine.lib.chmod(0o555)
         follow(machine.diagnose("adapter-missing")["remedy"], which=1)
         machine.apply(f". {machine.top}/own/env.sh")
+        assert findings(machine.doctor()) == [] and machine.gpus_in_sycl_ls() == 1
+
+        write((machine.top / "own/lib" / SONAME).resolve(), "junk")
+        follow(machine.diagnose("adapter-damaged")["remedy"])
         assert findings(machine.doctor()) == [] and machine.gpus_in_sycl_ls() == 1

@@ -1,6 +1,7 @@
 """doctor on nodes with several GPUs, as a health check, and with oneAPI on shared storage."""
 
 import json
+import os
 import socket
 from datetime import datetime, timezone
 
@@ -83,8 +84,8 @@ class TestDeadline:
         node.diagnose("driver-crash", "gave no answer", arguments=arguments)
 
     def test_it_holds_where_something_else_hangs(self, node):
-        script(node.top / "bin/sha256sum", "exec sleep 3000")
-        node.env["PATH"] = f"{node.top}/bin:{ENVIRONMENT['PATH']}"
+        hanging = script(node.top / "ldconfig", "exec sleep 3000")
+        node.mounts[os.path.realpath("/sbin/ldconfig")] = hanging
         printed = node.run(URPACK, "doctor", "--deadline", "1", "--json", status=1).stdout
         report = json.loads(printed)
         assert (report["status"], report["host"]) == ("failed", socket.gethostname())

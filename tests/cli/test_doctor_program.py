@@ -6,10 +6,10 @@ import struct
 
 import pytest
 
-from support import URPACK, run, urpack
-from support.icpx_programs import link_program
+from support import URPACK, conda_prefix, run, urpack
+from support.icpx_programs import KERNEL, link_program
 from support.libraries import library
-from support.machine import checks, examined, findings, script, share, write
+from support.machine import checks, examined, findings, script, share, toolkit, write
 
 
 @pytest.fixture(scope="module")
@@ -81,6 +81,24 @@ def test_code_from_cuda_13_on_a_driver_for_12(machine, icpx):
     assert "code for sm_90 that needs a driver for CUDA" in findings(report)[0]["cause"]
 
 
+def test_the_fix_for_an_old_driver_builds_with_an_older_toolkit(machine, icpx):
+    machine.env |= {"MOCK_CUDA": 12040, "CUDA_HOME": toolkit(machine.top / "new", "cuda-13.1")}
+    program = icpx("sm_90", cuda="cuda-13.1")
+    for built in program, icpx("spir64"):
+        remedy = machine.diagnose("program-kernels", arguments=[built])["remedy"]
+        assert remedy.startswith("install a CUDA toolkit of 12.4 or older") and "update" in remedy
+
+    machine.env["CUDA_PATH"] = toolkit(machine.top / "old")
+    remedy = machine.diagnose("program-kernels", arguments=[program])["remedy"]
+    source = write(machine.top / "app.cpp", KERNEL)
+    path = f"{URPACK.parent}:/usr/bin:/bin:{conda_prefix('oneapi-2025.3')}/bin"
+    command = f"{remedy.partition(': ')[2]} {source} -o {machine.top}/app"
+    machine.run(
+        "env", "-u", "LD_LIBRARY_PATH", f"PATH={path}", f"HOME={machine.top}", "sh", "-c", command
+    )
+    assert findings(machine.doctor(machine.top / "app")) == []
+
+
 def test_only_the_first_nvidia_image_counts(machine, icpx):
     program = icpx("sm_80", "-fsycl-targets=nvidia_gpu_sm_90a,nvidia_gpu_sm_80")
     assert findings(machine.doctor(program)) == []
@@ -120,6 +138,90 @@ def test_a_program_with_no_kernels_is_no_fault(machine, icpx):
     program = icpx("spir64", "-Wl,--no-as-needed", source="int main() {}")
     report = machine.doctor(program)
     assert (code_of(report), checks(report)) == ([], checks(report, "note")) and checks(report)
+
+
+def source_with(kernel):
+    """Its function is named after its kernel. As SYCL's headers do, it holds the kernel's name."""
+    code = KERNEL.replace("main", kernel).replace("class store", f"class {kernel}_kernel")
+    name = f"_ZTSZ{len(kernel)}{kernel}vE{len(kernel) + 7}{kernel}_kernel"
+    return code.replace("}); }", "}); return 0; }") + f'const char *{kernel}_name = "{name}";'
+
+
+class TestEachKernel:
+    MAIN = "int one(); int main() { return one(); }"
+
+    def test_an_image_that_holds_no_kernel_does_not_count(self, machine, icpx):
+        old = icpx("spir64", "-c", "-fPIC", source=source_with("one"))
+        run("ar", "rcs", archive := machine.top / "libold.a", old)
+        program = icpx("sm_90", "-Wl,--undefined=_Z3onev", archive, source=self.MAIN)
+        assert "nvptx64" not in dict(code_of(machine.doctor(program, status=1)))
+
+    def test_a_link_by_gxx_has_lost_them(self, machine, icpx):
+        main = write(machine.top / "main.cpp", self.MAIN)
+        lost = icpx("sm_90", "-c", "-fPIC", source=source_with("one"))
+        sycl = ["-Wl,--no-as-needed,--allow-shlib-undefined", machine.lib / "libsycl.so.8"]
+        run("g++", main, lost, *sycl, "-o", machine.top / "app")
+        machine.diagnose("program-kernels", "link by g++", arguments=[machine.top / "app"])
+
+    def test_images_for_several_gpus_and_a_kernel_that_is_in_none(self, machine, icpx):
+        """One file has an image for each of its objects, so the first need not hold all."""
+        source = source_with("one") + "".join(source_with("two").partition("\nint")[1:])
+        options = ["-shared", "-fPIC", "-fsycl-device-code-split=per_kernel"]
+        whole = icpx("sm_90", *options, source=source)
+        report = machine.doctor(whole)
+        assert (report["run"]["answer"], len(code_of(report))) == ("yes", 1)
+
+        lacking = icpx("sm_90", *options, source=source + 'const char *more = "_ZTS5Three";')
+        report = machine.doctor(lacking)
+        assert (report["run"]["answer"], checks(report)) == ("in-place", ["program-kernels"])
+        assert "1 of 3 kernels that cannot run; for _ZTS5Three" in findings(report)[0]["cause"]
+
+
+class TestDirectory:
+    @pytest.fixture
+    def package(self, machine, icpx):
+        """Its extension needs a library that only the package itself would load."""
+        top = machine.top / "site-packages/package"
+        kernels = icpx("spir64", "-shared", "-fPIC", "-Wl,-soname,libkernels.so")
+        kernels = write(top / "lib/libkernels.so", kernels.read_bytes())
+        library(top / "a.cpython.so", links=[kernels, machine.lib / "libsycl.so.8"])
+        script(top / "tool.so.py", "true")
+        return top
+
+    def test_its_libraries_are_read(self, machine, icpx, package):
+        kernels = package / "lib/libkernels.so"
+        report = machine.doctor(package, status=1)
+        assert (
+            checks(report) == ["program-kernels"] and str(kernels) in findings(report)[0]["cause"]
+        )
+        write(kernels, icpx(EVERYTHING, *SHARED).read_bytes())
+        report = machine.doctor(package)
+        assert (report["run"]["answer"], code_of(report)) == ("yes", ITS_CODE)
+
+        write(package / "cut.so", kernels.read_bytes()[:5000])
+        machine.diagnose("library-missing", "cut short", arguments=[package])
+
+    def test_with_no_sycl_in_it(self, machine):
+        top = library(machine.top / "plain/libplain.so").parent
+        machine.diagnose("program-libsycl", "holds no program or library", arguments=[top])
+
+
+class TestItsOwnLibraries:
+    """The runtime works, and the program would not start all the same."""
+
+    def test_one_is_not_found(self, machine):
+        extra = library(machine.top / "elsewhere/libextra.so")
+        program = library(machine.top / "app.so", links=[machine.lib / "libsycl.so.8", extra])
+        machine.diagnose("library-missing", "libextra.so", arguments=[program])
+        machine.path.append(extra.parent)
+        assert machine.doctor(program)["run"]["answer"] == "yes"
+
+    def test_it_was_built_with_a_later_libsycl(self, machine):
+        newer = ["_ZN4sycl3_V17noveltyEv"]
+        program = library(
+            machine.top / "app.so", links=[machine.lib / "libsycl.so.8"], imports=newer
+        )
+        machine.diagnose("program-libsycl", "newer oneAPI", *newer, arguments=[program])
 
 
 class TestLibsycl:

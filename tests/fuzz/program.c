@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const struct bytes file = { data, size };
 	AUTO_POOL struct pool pool = { 0 };
-	struct device_images images;
+	struct device_code code;
 	struct error err;
 
 	/* Also as a bare image, where a read past its end is one past the allocation. */
@@ -17,10 +17,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		if (driver_of(*backend))
 			driver_of(*backend)->images.read(&pool, file, &codes);
 	}
-	if (!device_code_read(&pool, "fuzz", file, &images, &err))
+	if (!device_code_read(&pool, "fuzz", file, &code, &err))
 		return 0;
-	FOR_EACH(image, images)
-		FOR_EACH(code, image->codes)
-			driver_of(image->backend)->images.runs_on(code, "sm_90");
+	FOR_EACH(image, code.images)
+		FOR_EACH(piece, image->codes)
+			driver_of(image->backend)->images.runs_on(piece, "sm_90");
 	return 0;
 }

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILT_IN, ENVIRONMENT, TOP, URPACK, conda_prefix, need, run, write_json
+from support import BUILT_IN, ENVIRONMENT, TOP, URPACK, VERSION, conda_prefix, need, run, write_json
 from support.libraries import library, table_symbols, tables_of
 from support.mock_cuda import build_libcuda, build_nvml
 
@@ -35,8 +35,8 @@ ASAN_OPTIONS = ENVIRONMENT["ASAN_OPTIONS"] + ":alloc_dealloc_mismatch=0:verify_a
 UMF_VERSIONS = {"2025.2": "0.11", "2025.3": "1.0"}
 # In the order in which doctor gives findings of one severity.
 DOCUMENTED_CHECKS = re.findall(
-    r"(?m)^\| `([a-z-]+)` \|",
-    (TOP / "docs/internals/doctor.md").read_text().split("\n## Checks")[1].split("\n## ")[0],
+    r"(?m)^\.IP (\S+)",
+    (TOP / "docs/oneapi-ur.1").read_text().split(".SH CHECKS")[1].split(".SH")[0].replace("\\", ""),
 )
 
 
@@ -152,8 +152,18 @@ class Parts:
         return path
 
     def build_adapter(
-        self, path, release="2025.3", umf=None, links=(), imports=(), flags=(), by_hand=False
+        self,
+        path,
+        release="2025.3",
+        umf=None,
+        links=(),
+        imports=(),
+        flags=(),
+        by_hand=False,
+        build=VERSION,
     ):
+        """`build` is what it says of its build: urpack's version, then the mends that it lacks."""
+        record = f'const char build[] = "urpack-build-1 {build}";' if build and not by_hand else ""
         return library(
             path,
             soname=SONAME,
@@ -165,7 +175,7 @@ class Parts:
                 umf or self.umf(release),
                 *links,
             ],
-            code=(HERE / "mock_adapter.c").read_text(),
+            code=(HERE / "mock_adapter.c").read_text() + record,
             flags=[*interface_of(release, by_hand), *flags],
         )
 
@@ -233,7 +243,9 @@ class Machine:
 
     def doctor(self, *arguments, status=0):
         """Its report, once that is seen to keep to the names and the order of the manual."""
-        report = json.loads(self.run(URPACK, "doctor", "--json", *arguments, status=status).stdout)
+        result = self.run(URPACK, "doctor", "--json", *arguments, status=None)
+        report = json.loads(result.stdout)
+        assert status in (None, result.returncode), report.get("run") or result
         assert set(checks(report)) <= set(DOCUMENTED_CHECKS)
         failures = [each["check"] for each in report["run"]["findings"] if is_failure(each)]
         assert failures == sorted(failures, key=DOCUMENTED_CHECKS.index)
@@ -254,6 +266,13 @@ class Machine:
         self.apply(self.diagnose(check, *mentions)["remedy"])
         assert findings(self.doctor()) == []
         assert self.gpus_in_sycl_ls() > 0
+
+    def heed(self, check, *arguments):
+        """Applies the fix of the one warning that there is, and sees the warning go."""
+        (warning,) = findings(self.doctor(*arguments))
+        assert (warning["check"], warning["severity"]) == (check, "warning")
+        self.apply(warning["remedy"])
+        assert findings(self.doctor(*arguments)) == []
 
     def gpus_in_sycl_ls(self):
         """What Intel's own tool shows, to hold doctor's answer against."""

@@ -2,7 +2,7 @@
  * Stands in for libamdhip64.so.ROCM_MAJOR. The environment says how it behaves:
  *   MOCK_AMD_GPUS  what gcnArchName holds for each GPU, as in "gfx90a:xnack-,gfx942"
  *   MOCK_ERROR     what hipInit() gives
- *   MOCK_FULL      if set, no GPU has free memory
+ *   MOCK_FULL      the gcnArchName of the GPUs that have no free memory
  * Like ROCm, it obeys HSA_OVERRIDE_GFX_VERSION, and sees no GPU when /dev/kfd is there and may not
  * be opened.
  */
@@ -18,12 +18,23 @@
 
 static char list[256];
 static const char *targets[16];
-static int count;
+static int count, current;
+
+/* Keeps the GPUs that a variable lists by index, up to its first word that names none. */
+static void apply_mask(const char *mask)
+{
+	const char *before[16];
+	long known = count;
+
+	if (!mask)
+		return;
+	memcpy(before, targets, sizeof(before));
+	for (count = 0; count < 16 && *mask >= '0' && *mask < '0' + known; mask += mask[1] ? 2 : 1)
+		targets[count++] = before[*mask - '0'];
+}
 
 int hipInit(unsigned flags)
 {
-	static const char *const masks[] = { "ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
-					     "CUDA_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL" };
 	const char *error = getenv("MOCK_ERROR");
 
 	(void)flags;
@@ -31,12 +42,9 @@ int hipInit(unsigned flags)
 	snprintf(list, sizeof(list), "%s", getenv("MOCK_AMD_GPUS") ?: "");
 	for (char *word = strtok(list, ","); word && count < 16; word = strtok(NULL, ","))
 		targets[count++] = word;
-	for (size_t i = 0; i < sizeof(masks) / sizeof(masks[0]); i++) {
-		const char *mask = getenv(masks[i]);
-
-		if (mask && mask[0] != '0')
-			count = 0;
-	}
+	apply_mask(getenv("ROCR_VISIBLE_DEVICES"));
+	apply_mask(getenv("HIP_VISIBLE_DEVICES") ?: getenv("CUDA_VISIBLE_DEVICES"));
+	apply_mask(getenv("GPU_DEVICE_ORDINAL"));
 	if (access("/dev/kfd", R_OK | W_OK) < 0 && errno == EACCES)
 		count = 0;
 	if (error)
@@ -72,12 +80,13 @@ int hipDevicePrimaryCtxRetain(void **context, int device)
 
 int hipSetDevice(int device)
 {
+	current = device;
 	return device < count ? 0 : 101;
 }
 
 int hipMalloc(void **memory, size_t size)
 {
-	*memory = getenv("MOCK_FULL") ? NULL : malloc(size);
+	*memory = strcmp(getenv("MOCK_FULL") ?: "", targets[current]) == 0 ? NULL : malloc(size);
 	return *memory ? 0 : 2;
 }
 

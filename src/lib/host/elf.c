@@ -351,17 +351,43 @@ bool elf_list_sections(struct pool *pool, const char *name, struct bytes image,
 	       fail(err, "copy or build it again", "%s is a damaged ELF file", name);
 }
 
+struct elf_section *elf_section_named(struct elf_sections sections, const char *name)
+{
+	FOR_EACH(section, sections)
+		if (text_equal(section->name, name))
+			return section;
+	return NULL;
+}
+
+const struct elf_section *elf_section_at(struct elf_sections sections, size_t address)
+{
+	FOR_EACH(section, sections)
+		if (address - section->address < section->data.size)
+			return section;
+	return NULL;
+}
+
+struct bytes elf_bytes_at(struct elf_sections sections, size_t address)
+{
+	const struct elf_section *section = elf_section_at(sections, address);
+
+	if (!section)
+		return text_bytes("");
+
+	size_t offset = address - section->address;
+
+	return (struct bytes){ (const char *)section->data.data + offset,
+			       section->data.size - offset };
+}
+
 struct bytes elf_relocate(struct pool *pool, struct elf_sections sections,
 			  const struct elf_section *section)
 {
 	char *copy = pool_copy(pool, section->data.data, section->data.size);
-	struct bytes relocations = { 0 };
+	const struct elf_section *relocations = elf_section_named(sections, ".rela.dyn");
 	Elf64_Rela entry;
 
-	FOR_EACH(other, sections)
-		if (text_equal(other->name, ".rela.dyn"))
-			relocations = other->data;
-	for (size_t i = 0; TAKE_NTH(relocations, i, &entry); i++) {
+	for (size_t i = 0; relocations && TAKE_NTH(relocations->data, i, &entry); i++) {
 		size_t offset = entry.r_offset - section->address;
 
 		/* On every processor, a relocation with no symbol is relative to the base. */

@@ -20,6 +20,14 @@ void findings_add(struct pool *pool, struct findings *findings, enum severity se
 		   remedy && *remedy ? text_copy(pool, remedy) : NULL });
 }
 
+bool findings_have(struct findings findings, const char *check)
+{
+	FOR_EACH(finding, findings)
+		if (text_equal(finding->check, check))
+			return true;
+	return false;
+}
+
 bool findings_failed(struct findings findings)
 {
 	FOR_EACH(finding, findings)

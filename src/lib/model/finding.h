@@ -22,6 +22,7 @@ PRINTF(6, 7)
 void findings_add(struct pool *pool, struct findings *findings, enum severity severity,
 		  const char *check, const char *remedy, const char *format, ...);
 
+bool findings_have(struct findings findings, const char *check);
 bool findings_failed(struct findings findings);
 void findings_print(FILE *stream, struct findings findings);
 

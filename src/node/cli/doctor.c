@@ -67,8 +67,7 @@ static bool read_request(struct pool *pool, const struct arguments *args,
 	       arguments_number(args, "timeout", LONGEST_TIME_LIMIT, &request->time_limit, err);
 }
 
-/* Ends the run at its deadline, even where it hangs in a file system or a child cannot be killed.
- */
+/* Ends the run at its deadline, even if a file system hangs or a child cannot be killed. */
 struct watchdog {
 	unsigned seconds; /* 0: there is none */
 	bool as_json;

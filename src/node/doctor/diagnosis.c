@@ -21,14 +21,31 @@ static const char *count_gpus(struct pool *pool, unsigned count)
 	return text_format(pool, "%u GPU%s", count, count == 1 ? "" : "s");
 }
 
+static bool has_kernel_warning(struct findings findings)
+{
+	FOR_EACH(finding, findings)
+		if (finding->severity == SEVERITY_WARNING &&
+		    text_equal(finding->check, "program-kernels"))
+			return true;
+	return false;
+}
+
+static const char *with_caution(struct pool *pool, const struct runtime *runtime,
+				const char *detail)
+{
+	if (!runtime_is_outdated(runtime) && !runtime->build.lacks_for_results.count)
+		return detail;
+	return text_format(pool, "%s; but this adapter can give wrong results", detail);
+}
+
 static struct answer can_run(struct pool *pool, const struct survey *survey)
 {
-	struct answer answer = { ANSWER_NO, "", checklist_run(pool, survey, survey->subject) };
+	const struct runtime *subject = survey->subject;
+	struct answer answer = { ANSWER_NO, "", checklist_run(pool, survey, subject) };
 
 	FOR_EACH(runtime, survey->runtimes) {
-		struct findings others = runtime == survey->subject
-						 ? (struct findings){ 0 }
-						 : checklist_run(pool, survey, runtime);
+		struct findings others = runtime == subject ? (struct findings){ 0 }
+							    : checklist_run(pool, survey, runtime);
 
 		FOR_EACH(finding, others)
 			findings_add(pool, &answer.findings, SEVERITY_WARNING, finding->check,
@@ -37,20 +54,22 @@ static struct answer can_run(struct pool *pool, const struct survey *survey)
 	}
 	if (findings_failed(answer.findings))
 		return answer;
+	answer.kind = ANSWER_IN_PLACE;
 	if (!survey->request.live) {
-		answer.kind = ANSWER_IN_PLACE;
 		answer.detail = "the files are right; nothing was loaded";
 	} else if (!survey->driver.answer.gpus.count) {
 		answer.kind = ANSWER_NO_GPU;
 		answer.detail = "all is in place but the GPU";
-	} else if (!survey->subject->may_load) {
-		answer.kind = ANSWER_IN_PLACE;
+	} else if (!subject->may_load) {
 		answer.detail = "the files are right; the runtime was not loaded";
+	} else if (has_kernel_warning(answer.findings)) {
+		answer.detail = "the adapter starts, but some of the program's kernels may not run";
 	} else {
 		answer.kind = ANSWER_YES;
 		answer.detail = text_format(pool, "the adapter starts on %s",
 					    count_gpus(pool, survey->sycl.working));
 	}
+	answer.detail = with_caution(pool, subject, answer.detail);
 	return answer;
 }
 
@@ -97,8 +116,10 @@ static bool add_trial(struct pool *pool, const struct survey *survey, struct cho
 	if (!trial_run(pool, survey, choice, &trial, err))
 		return false;
 	if (!trial.fault) {
-		diagnosis->run.detail = text_format(pool, "a kernel gave the right answer on %s",
-						    count_gpus(pool, trial.right));
+		diagnosis->run.detail =
+			with_caution(pool, survey->subject,
+				     text_format(pool, "a kernel gave the right answer on %s",
+						 count_gpus(pool, trial.right)));
 		return true;
 	}
 

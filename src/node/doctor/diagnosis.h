@@ -8,7 +8,7 @@ enum answer_kind {
 	ANSWER_YES,
 	ANSWER_NO,
 	ANSWER_NO_GPU, /* all is in place but the GPU or its driver */
-	ANSWER_IN_PLACE /* the files are right; nothing was loaded */
+	ANSWER_IN_PLACE /* no fault was found, but not all could be tried */
 };
 
 struct answer {

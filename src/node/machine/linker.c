@@ -31,8 +31,7 @@ struct names linker_cache(struct pool *pool, const char *root)
 	return files;
 }
 
-/* The linker skips files that are unreadable or for another processor, but stops at a damaged one.
- */
+/* The linker skips a file that is unreadable or for another processor, but not a damaged one. */
 static bool is_candidate(const struct linker *linker, const char *path)
 {
 	AUTO_POOL struct pool pool = { 0 };

@@ -4,7 +4,7 @@
 #include "node/doctor/survey/survey.h"
 #include "node/machine/advice.h"
 
-/* For the macros exam_fail(), exam_warn() and exam_note() of backend/driver.h. */
+/* For the macros exam_fail(), exam_warn() and exam_note() of vendor/driver.h. */
 struct exam {
 	struct pool *pool;
 	const char *check; /* the name of the one that is running */
@@ -14,7 +14,7 @@ struct exam {
 	const struct runtime *runtime;
 	const struct backend *backend;
 	const char *adapter_name; /* the backend's soname */
-	const struct linker *shell; /* the library path as the user has it, for host/advice.h */
+	const struct linker *shell; /* the library path as the user has it, for machine/advice.h */
 };
 
 typedef void check_function(const struct exam *exam);
@@ -25,7 +25,10 @@ check_function check_force_load, check_search_path, check_local_memory, check_vi
 	check_environment;
 
 /* check_program.c */
-check_function check_program_libsycl, check_program_kernels, check_program_runtime;
+check_function check_program_libsycl, check_program_runtime;
+
+/* check_kernels.c */
+check_function check_program_kernels;
 
 /* check_gpus.c */
 check_function check_compute_mode, check_gpu_state, check_deadline, check_adapter_load,
@@ -33,11 +36,11 @@ check_function check_compute_mode, check_gpu_state, check_deadline, check_adapte
 
 /* check_placement.c */
 check_function check_oneapi_missing, check_libsycl, check_adapter_missing, check_unified_layout,
-	check_adapter_permissions, check_latest_release, check_other_backend;
+	check_adapter_permissions, check_latest_release, check_other_backend, check_roots_file;
 
 /* check_adapter.c */
 check_function check_adapter_damaged, check_adapter_altered, check_adapter_release,
-	check_adapter_slots, check_adapter_unknown, check_loader_replaced;
+	check_adapter_slots, check_adapter_unknown, check_adapter_mends, check_loader_replaced;
 
 /* check_libraries.c */
 check_function check_library_missing, check_library_version, check_library_symbols,
@@ -69,6 +72,9 @@ const char *remedy_install(const struct exam *exam, const struct runtime *runtim
 
 /* Gets the examined runtime a working adapter in place of the one that it loads. */
 const char *remedy_replace(const struct exam *exam);
+
+/* Gets the examined runtime a newer build of its adapter, in the way that the present one came. */
+const char *remedy_upgrade(const struct exam *exam);
 
 /* Restores the files of the examined runtime. */
 const char *remedy_reinstall_runtime(const struct exam *exam);

@@ -27,6 +27,23 @@ void check_adapter_altered(const struct exam *exam)
 			  exam->runtime->adapter.path, exam->runtime->origin.package);
 }
 
+void check_adapter_mends(const struct exam *exam)
+{
+	const struct runtime *runtime = exam->runtime;
+	const struct names lacks = runtime->build.lacks_for_results;
+
+	if (runtime_is_outdated(runtime))
+		exam_warn(exam, remedy_upgrade(exam),
+			  "%s was built by urpack 0.2.0 or earlier. It has bugs that give wrong "
+			  "results, which urpack 0.3.0 fixes",
+			  runtime->adapter.path);
+	else if (lacks.count)
+		exam_warn(exam, remedy_upgrade(exam),
+			  "%s can give wrong results, because it was built without these bug "
+			  "fixes: %s",
+			  runtime->adapter.path, names_join(exam->pool, lacks, ", "));
+}
+
 static const char *release_with(const struct exam *exam, struct names tables)
 {
 	FOR_EACH(release, exam->survey->request.manifest->releases)
@@ -58,6 +75,9 @@ void check_adapter_release(const struct exam *exam)
 	const struct runtime *runtime = exam->runtime;
 
 	if (runtime->fit.answer != FIT_MISFIT || runtime->fit.of_slots || !verdict_counts(runtime))
+		return;
+	/* check_adapter_missing() has the fix, and the guard will hand over to the new adapter. */
+	if (runtime->interface.hands_over && findings_have(*exam->findings, "adapter-missing"))
 		return;
 
 	const char *made_for =

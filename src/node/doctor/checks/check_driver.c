@@ -7,7 +7,11 @@
 #include "lib/base/program.h"
 #include "lib/base/text.h"
 #include "node/doctor/checks/check.h"
-#include "node/doctor/survey/survey.h"
+
+/* In a rootless container, each group of the host that is not mapped shows as this one. */
+enum {
+	UNMAPPED_GROUP = 65534
+};
 
 static const char *add_directory_of(const struct exam *exam, const char *file)
 {
@@ -181,10 +185,12 @@ void check_driver_start(const struct exam *exam)
 static const char *gain_access(const struct exam *exam, const char *device)
 {
 	const mode_t read_and_write = S_IRGRP | S_IWGRP;
-	struct stat info;
+	struct stat info = { 0 };
 
-	if (stat(device, &info) < 0 || info.st_gid == 0 ||
-	    (info.st_mode & read_and_write) != read_and_write)
+	if (stat(device, &info) == 0 && info.st_gid == UNMAPPED_GROUP)
+		return "on the host, join the group of that file; then start the container so that "
+		       "it keeps your groups, as with 'podman run --group-add keep-groups'";
+	if (info.st_gid == 0 || (info.st_mode & read_and_write) != read_and_write)
 		return advice_command(exam->pool, "chmod a+rw %s", device, NULL);
 
 	const struct group *group = getgrgid(info.st_gid);
@@ -209,14 +215,6 @@ void check_device_files(const struct exam *exam)
 			  names_join(exam->pool, denied, ", "));
 }
 
-static bool has_finding(const struct exam *exam, const char *check)
-{
-	FOR_EACH(finding, *exam->findings)
-		if (text_equal(finding->check, check))
-			return true;
-	return false;
-}
-
 void check_no_driver(const struct exam *exam)
 {
 	const struct backend_driver *kind = driver_of(exam->backend);
@@ -224,8 +222,8 @@ void check_no_driver(const struct exam *exam)
 
 	if (!exam->survey->request.live || driver->library || driver->answer.loaded)
 		return;
-	if (driver->answer.end.failure || has_finding(exam, "driver-path") ||
-	    has_finding(exam, "driver-version"))
+	if (driver->answer.end.failure || findings_have(*exam->findings, "driver-path") ||
+	    findings_have(*exam->findings, "driver-version"))
 		return;
 	if (driver->kernel.pci_gpus || driver->kernel.has_control_device)
 		exam_warn(
@@ -252,7 +250,7 @@ void check_no_gpu(const struct exam *exam)
 	const struct kernel *kernel = &exam->survey->driver.kernel;
 
 	if (!started_with_no_gpu(&exam->survey->driver.answer) || kernel->denied_devices.count ||
-	    has_finding(exam, "open-module"))
+	    findings_have(*exam->findings, "open-module"))
 		return;
 	if (!kernel->pci_gpus)
 		exam_note(exam, NULL, "%s is installed, but this machine has no %s GPU",

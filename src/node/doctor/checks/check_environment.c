@@ -35,23 +35,6 @@ void check_search_path(const struct exam *exam)
 		 value);
 }
 
-void check_local_memory(const struct exam *exam)
-{
-	for (const char *const *name = driver_of(exam->backend)->local_memory_variables; *name;
-	     name++) {
-		const char *value = survey_variable(exam->survey, *name);
-
-		if (!value)
-			continue;
-		if (strtol(value, NULL, 10) <= 0)
-			exam_fail(exam, text_format(exam->pool, "unset %s", *name),
-				  "%s='%s' is not a positive number, so the adapter gives up on "
-				  "every GPU",
-				  *name, value);
-		return;
-	}
-}
-
 /* "A='1' and B='2'" */
 static const char *settings(const struct exam *exam, struct names variables)
 {
@@ -69,18 +52,46 @@ static const char *unset(const struct exam *exam, struct names variables)
 	return text_format(exam->pool, "unset %s", names_join(exam->pool, variables, " "));
 }
 
+/* The adapter takes the first that is set, so the fix must uncover no other bad one. */
+void check_local_memory(const struct exam *exam)
+{
+	struct names bad = { 0 };
+
+	for (const char *const *name = driver_of(exam->backend)->local_memory_variables; *name;
+	     name++) {
+		const char *value = survey_variable(exam->survey, *name);
+
+		if (value && strtol(value, NULL, 10) > 0)
+			break;
+		if (value)
+			names_add(exam->pool, &bad, *name);
+	}
+	if (bad.count)
+		exam_fail(exam, unset(exam, bad),
+			  "%s is not a positive number, so the adapter gives up on every GPU",
+			  settings(exam, bad));
+}
+
 void check_visible_devices(const struct exam *exam)
 {
+	const struct backend_driver *driver = driver_of(exam->backend);
 	const struct experiments *tried = &exam->survey->experiments;
+	struct names others = { 0 };
 
-	if (tried->hiding.count)
-		exam_fail(exam,
-			  survey_variable(exam->survey, "SLURM_JOB_ID")
-				  ? "ask Slurm for a GPU, as with --gpus=1"
-				  : unset(exam, tried->hiding),
-			  "%s hides every GPU; without it %s has %zu",
-			  settings(exam, tried->hiding), driver_of(exam->backend)->title,
-			  tried->gpus);
+	if (!tried->hiding.count)
+		return;
+	for (const char *const *name = driver->visibility_variables; *name; name++)
+		if (survey_variable(exam->survey, *name) && !names_has(tried->hiding, *name))
+			names_add(exam->pool, &others, *name);
+
+	/* With no mask left at all, a job would get the GPUs of other jobs. */
+	bool has_no_gpu = !others.count && survey_variable(exam->survey, "SLURM_JOB_ID");
+
+	exam_fail(exam,
+		  has_no_gpu ? "ask Slurm for a GPU, as with --gpus=1" : unset(exam, tried->hiding),
+		  "%s hides every GPU%s%s; without it %s has %zu", settings(exam, tried->hiding),
+		  others.count ? " that is left by " : "", settings(exam, others), driver->title,
+		  tried->gpus);
 }
 
 /* libsycl has judged it: see filter_overrides(). */
@@ -168,7 +179,8 @@ static void check_machine_preloads(const struct exam *exam)
 
 		if (library && defines_driver_function(exam, library))
 			exam_fail(exam,
-				  text_format(exam->pool, "take %s out of " PRELOAD_FILE, *name),
+				  advice_command(exam->pool, "sed -i %s " PRELOAD_FILE,
+						 text_format(exam->pool, "s:%s::", *name), NULL),
 				  "%s, which " PRELOAD_FILE " names, gets the adapter's calls in "
 				  "place of %s, and the adapter does not start",
 				  library->path, survey->driver.soname);

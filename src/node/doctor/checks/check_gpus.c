@@ -11,12 +11,22 @@ static size_t count_unusable(struct gpus gpus)
 	return count;
 }
 
+static const char *select_variable(const struct exam *exam)
+{
+	const char *const *names = driver_of(exam->backend)->select_variables;
+
+	for (const char *const *name = names; *name; name++)
+		if (survey_variable(exam->survey, *name))
+			return *name;
+	return names[0];
+}
+
 /* Leaves only the GPUs that started. NULL where none did. */
 static const char *select_usable(const struct exam *exam)
 {
 	struct pool *pool = exam->pool;
 	const struct gpus gpus = exam->survey->driver.answer.gpus;
-	const char *name = driver_of(exam->backend)->select_variable;
+	const char *name = select_variable(exam);
 	/* The driver numbers the GPUs by their place in this list, where there is one. */
 	struct names visible = names_split(pool, survey_variable(exam->survey, name) ?: "", ",");
 	struct names usable = { 0 };

@@ -28,8 +28,7 @@ static bool is_in_oneapi(const struct exam *exam, const char *path)
 	return real && sysroot_inside(exam->runtime->oneapi.root, real);
 }
 
-/* The release that came with this soname: the runtime's own, else the adapter's, else the newest.
- */
+/* The release with this UMF: the runtime's own, else the adapter's, else the newest. */
 static const struct release *release_with_umf(const struct exam *exam, const char *soname)
 {
 	const struct release *newest = NULL, *of_adapter = NULL;
@@ -90,14 +89,19 @@ static const char *restore_library(const struct exam *exam, const struct library
 		return remedy_reinstall_runtime(exam);
 	if (text_equal(library->needed_by, runtime->adapter.path))
 		return remedy_rebuild(exam);
-	return text_format(pool, "install the package that has %s", library->name);
+	return text_format(pool, "install %s, or put its directory on LD_LIBRARY_PATH",
+			   library->name);
 }
 
-/* The chain, without what only an adapter for another loader would bring in. */
-static struct chain needed_libraries(const struct runtime *runtime)
+/* The libraries that may be at fault. Those that only a misfit adapter brings in are not. */
+static struct chain needed_libraries(const struct exam *exam)
 {
+	const struct runtime *runtime = exam->runtime;
 	struct chain needed = runtime->chain;
 
+	/* A child has loaded the runtime's, but a PROGRAM's own are only ever read. */
+	if (runtime == exam->survey->subject && survey_saw_it_work(exam->survey))
+		return runtime->program ? runtime->program->chain : (struct chain){ 0 };
 	if (!runtime_has_misfit(runtime))
 		return needed;
 	FOR_EACH(library, runtime->chain)
@@ -108,7 +112,7 @@ static struct chain needed_libraries(const struct runtime *runtime)
 
 void check_library_missing(const struct exam *exam)
 {
-	const struct chain needed = needed_libraries(exam->runtime);
+	const struct chain needed = needed_libraries(exam);
 
 	FOR_EACH(library, needed) {
 		if (library->damage && (text_equal(library->path, exam->runtime->adapter.path) ||
@@ -129,19 +133,28 @@ void check_library_missing(const struct exam *exam)
 	}
 }
 
-static const char *remedy_wrong_copy(const struct exam *exam, const struct library *loaded)
+/* For a copy of a library that is too old for the file at the path `user`. */
+static const char *remedy_wrong_copy(const struct exam *exam, const struct library *loaded,
+				     const char *user)
 {
+	const struct names preloads = exam->survey->environment.preloads;
 	const char *drop = advice_drop_if_harmless(exam->pool, exam->shell, &exam->runtime->chain,
 						   loaded->path);
 
-	if (!loaded->needed_by && names_has(exam->survey->environment.preloads, loaded->path))
+	if (!loaded->needed_by &&
+	    (names_has(preloads, loaded->path) || names_has(preloads, loaded->name)))
 		return "unset LD_PRELOAD";
-	return drop && !is_in_oneapi(exam, loaded->path) ? drop : remedy_rebuild(exam);
+	if (drop && !is_in_oneapi(exam, loaded->path))
+		return drop;
+	if (text_equal(user, exam->runtime->adapter.path))
+		return remedy_rebuild(exam);
+	return text_format(exam->pool, "put the directory of a newer %s first on LD_LIBRARY_PATH",
+			   loaded->name);
 }
 
 void check_library_version(const struct exam *exam)
 {
-	const struct chain needed = needed_libraries(exam->runtime);
+	const struct chain needed = needed_libraries(exam);
 	struct names named = { 0 };
 
 	FOR_EACH(user, needed)
@@ -154,7 +167,7 @@ void check_library_version(const struct exam *exam)
 			    names_has(named, loaded->path))
 				continue;
 			names_add(exam->pool, &named, loaded->path);
-			exam_fail(exam, remedy_wrong_copy(exam, loaded),
+			exam_fail(exam, remedy_wrong_copy(exam, loaded, user->path),
 				  "%s needs %s, but the %s that is loaded, %s, is too old for that",
 				  user->path, need->version, need->library, loaded->path);
 		}
@@ -190,7 +203,7 @@ void check_library_symbols(const struct exam *exam)
 	const struct library *umf = runtime_umf(exam->runtime);
 
 	if (symbols && umf && strstr(symbols, "umf"))
-		exam_fail(exam, remedy_wrong_copy(exam, umf),
+		exam_fail(exam, remedy_wrong_copy(exam, umf, exam->runtime->adapter.path),
 			  "%s was built against another UMF than %s, which lacks %s",
 			  exam->runtime->adapter.path, umf->path, symbols);
 	else if (symbols)
@@ -202,12 +215,13 @@ void check_driver_symbols(const struct exam *exam)
 {
 	const struct backend_driver *kind = driver_of(exam->backend);
 	const struct driver_facts *driver = &exam->survey->driver;
-	const char *symbols = unresolved(exam, true), *least = exam->runtime->origin.minimum_driver;
+	const char *symbols = unresolved(exam, true),
+		   *minimum = exam->runtime->origin.minimum_driver;
 
 	if (symbols)
 		exam_fail(exam,
 			  text_format(exam->pool, "%s%s%s, or %s", kind->advice.update,
-				      least ? " to at least " : "", least ?: "", kind->advice.build_older),
+				      minimum ? " to at least " : "", minimum ?: "", kind->advice.build_older),
 			  "%s (%s) is older than the adapter: it lacks %s", kind->title,
 			  driver->version ?: driver->library ?: driver->soname, symbols);
 }

@@ -54,7 +54,7 @@ static const char *other_releases(const struct exam *exam)
 	struct names titles = { 0 };
 
 	FOR_EACH(other, exam->survey->runtimes)
-		if (other->adapter.path)
+		if (other->adapter.path && !runtime_has_misfit(other))
 			names_add_once(exam->pool, &titles, other->title);
 	FOR_EACH(package, exam->survey->packages)
 		names_add_once(exam->pool, &titles,
@@ -64,35 +64,101 @@ static const char *other_releases(const struct exam *exam)
 			    : "";
 }
 
+/* pip installs into the active environment, even where the runtime is in the one below it. */
+static const char *adapter_of_python_environment(const struct exam *exam)
+{
+	struct pool *pool = exam->pool;
+	const char *home = survey_variable(exam->survey, "HOME");
+	const char *prefixes[] = {
+		survey_variable(exam->survey, "VIRTUAL_ENV"),
+		survey_variable(exam->survey, "CONDA_PREFIX"),
+		survey_variable(exam->survey, "PYTHONUSERBASE"),
+		home ? path_join(pool, home, ".local") : NULL,
+		exam->root ? NULL : oneapi_program_prefix(pool),
+	};
+
+	for (size_t i = 0; i < COUNT(prefixes); i++) {
+		const char *wheel =
+			prefixes[i] ? origin_wheel(pool, exam->survey, prefixes[i]) : NULL;
+		const char *release = wheel ? origin_release_in(pool, exam->backend, wheel) : NULL;
+
+		if (!release || !text_equal(release, exam->runtime->oneapi.version))
+			continue;
+
+		const char *libdir = path_join(pool, prefixes[i], "lib");
+
+		/* Beside a runtime of its own, it would bring that one's libraries along. */
+		if (path_is_file(path_join(pool, libdir, exam->adapter_name)) &&
+		    !layout_libsycl(pool, NULL, libdir))
+			return path_join(pool, libdir, exam->adapter_name);
+	}
+	return NULL;
+}
+
+/* The adapter needs the runtime's libraries too, which no longer lie beside it. */
+static const char *put_on_library_path(const struct exam *exam, const char *adapter)
+{
+	struct names wanted = oneapi_library_path(exam->pool, NULL, &exam->runtime->oneapi);
+	struct names lacking = { 0 };
+
+	names_add(exam->pool, &lacking, path_parent(exam->pool, adapter));
+	FOR_EACH(directory, wanted)
+		if (!names_has(exam->shell->library_path, *directory))
+			names_add(exam->pool, &lacking, *directory);
+	return advice_append_directories(exam->pool, exam->shell, lacking);
+}
+
+/* An adapter that lies in the runtime under a name that the loader does not open; or NULL. */
+static const char *misnamed_adapter(const struct exam *exam)
+{
+	struct names files =
+		sysroot_glob(exam->pool, exam->root, exam->runtime->oneapi.library_directory,
+			     text_format(exam->pool, "libur_adapter_%s.*", exam->backend->name));
+
+	FOR_EACH(file, files)
+		if (sysroot_is_file(exam->root, *file))
+			return *file;
+	return NULL;
+}
+
+/* One of another release that the library path leads to is no adapter for this runtime. */
+static bool finds_an_adapter(const struct exam *exam)
+{
+	const struct runtime *runtime = exam->runtime;
+
+	if (!runtime->adapter.path)
+		return false;
+	return !runtime_has_misfit(runtime) || runtime->fit.of_slots ||
+	       exam->survey->environment.force_load;
+}
+
 void check_adapter_missing(const struct exam *exam)
 {
+	struct pool *pool = exam->pool;
 	const struct runtime *runtime = exam->runtime;
 	const char *directory = runtime->oneapi.library_directory;
 	const char *wanted = beside_loader(exam, exam->adapter_name);
 
-	/* Where only the unified layout lacks it, check_unified_layout() speaks. */
-	if (runtime->adapter.path || sysroot_is_file(exam->root, wanted))
+	/* Where only the unified layout lacks it, check_unified_layout() reports that. */
+	if (finds_an_adapter(exam) || sysroot_is_file(exam->root, wanted))
 		return;
 
 	const struct adapter_package *package = remedy_package(exam, runtime);
-	struct names near =
-		sysroot_glob(exam->pool, exam->root, directory,
-			     text_format(exam->pool, "libur_adapter_%s.*", exam->backend->name));
-	const char *target = path_link_target(
-		exam->pool,
-		path_join(exam->pool, sysroot_outside(exam->pool, exam->root, directory) ?: "",
-			  exam->adapter_name));
+	const char *misnamed = misnamed_adapter(exam);
+	const char *elsewhere = adapter_of_python_environment(exam);
+	const char *outside = sysroot_outside(pool, exam->root, directory) ?: "";
+	const char *target = path_link_target(pool, path_join(pool, outside, exam->adapter_name));
 
-	FOR_EACH(file, near)
-		if (sysroot_is_file(exam->root, *file)) {
-			exam_fail(exam,
-				  advice_command(exam->pool, "ln -sfn %s %s", path_name(*file),
-						 wanted, NULL),
-				  "%s is there, but the loader opens only the name %s", *file,
-				  exam->adapter_name);
-			return;
-		}
-	if (target)
+	if (misnamed)
+		exam_fail(exam,
+			  advice_command(pool, "ln -sfn %s %s", path_name(misnamed), wanted, NULL),
+			  "%s is there, but the loader opens only the name %s", misnamed,
+			  exam->adapter_name);
+	else if (elsewhere)
+		exam_fail(exam, put_on_library_path(exam, elsewhere),
+			  "pip installed the adapter as %s, where %s in %s does not look",
+			  elsewhere, runtime->title, runtime->oneapi.prefix);
+	else if (target)
 		exam_fail(exam, remedy_replace(exam), "%s is a link to %s, which is not there",
 			  wanted, target);
 	else if (package)
@@ -135,13 +201,13 @@ void check_unified_layout(const struct exam *exam)
 	if (oneapi->layout != ONEAPI_VERSIONED)
 		return;
 
-	const char *view = path_join(pool, oneapi->root, layout_view(pool, oneapi->version));
-	const char *link = path_join(pool, view, exam->adapter_name);
+	const char *unified = path_join(pool, oneapi->root, layout_view(pool, oneapi->version));
+	const char *link = path_join(pool, unified, exam->adapter_name);
 	const char *target =
 		path_join(pool, layout_view_target(pool, oneapi->version), exam->adapter_name);
 
-	if (!layout_libsycl(pool, exam->root, view) &&
-	    !sysroot_is_file(exam->root, path_join(pool, view, LOADER_NAME)))
+	if (!layout_libsycl(pool, exam->root, unified) &&
+	    !sysroot_is_file(exam->root, path_join(pool, unified, LOADER_NAME)))
 		return;
 	if (sysroot_is_file(exam->root, link) ||
 	    !sysroot_is_file(exam->root, beside_loader(exam, exam->adapter_name)))
@@ -154,7 +220,17 @@ void check_unified_layout(const struct exam *exam)
 			: advice_command(pool, "ln -sfn %s %s", target, link, NULL),
 		 "%s has no link to the adapter: after oneapi-vars.sh, sycl-ls lists the GPU but "
 		 "programs do not find it",
-		 view);
+		 unified);
+}
+
+void check_roots_file(const struct exam *exam)
+{
+	struct names problems = oneapi_roots_file(exam->pool, exam->root).problems;
+
+	FOR_EACH(problem, problems)
+		exam_warn(exam,
+			  "make " ONEAPI_ROOTS_FILE " a UTF-8 file with one absolute path a line",
+			  "%s", *problem);
 }
 
 void check_latest_release(const struct exam *exam)

@@ -1,7 +1,5 @@
 #include "node/doctor/checks/check.h"
 
-#include "node/doctor/checks/check.h"
-
 enum trait {
 	NEEDS_RUNTIME = 1,
 	NEEDS_ADAPTER = 2,
@@ -18,7 +16,7 @@ enum trait {
 	OF_ADAPTER = NEEDS_ADAPTER | EVERY_RUNTIME,
 };
 
-/* Causes come before their effects. The names are in docs/internals/doctor.md. */
+/* Causes come before their effects. docs/oneapi-ur.1 lists the names. */
 static const struct check {
 	const char *name; /* NULL: the backend names its own */
 	check_function *run;
@@ -41,8 +39,8 @@ static const struct check {
 	{ "loader-replaced", check_loader_replaced, OF_FILES },
 	{ "adapter-release", check_adapter_release, OF_ADAPTER },
 	{ "adapter-slots", check_adapter_slots, OF_ADAPTER },
-	{ "library-missing", check_library_missing, OF_FILES | PREDICTS },
-	{ "library-version", check_library_version, OF_FILES | PREDICTS },
+	{ "library-missing", check_library_missing, OF_FILES },
+	{ "library-version", check_library_version, OF_FILES },
 	{ "library-symbols", check_library_symbols, OF_ADAPTER | NEEDS_FIT | PREDICTS },
 	{ "umf-provider", check_umf_provider, OF_ADAPTER | NEEDS_FIT | PREDICTS },
 	{ "driver-path", check_driver_path, PREDICTS },
@@ -66,7 +64,9 @@ static const struct check {
 	{ "gpu-count", check_gpu_count, 0 },
 	{ "arch-override", check_arch_override, 0 },
 	{ "adapter-unknown", check_adapter_unknown, OF_ADAPTER },
+	{ "adapter-mends", check_adapter_mends, OF_ADAPTER | NEEDS_FIT },
 	{ "adapter-altered", check_adapter_altered, OF_ADAPTER },
+	{ "roots-file", check_roots_file, 0 },
 	{ "latest-release", check_latest_release, NEEDS_ADAPTER },
 	{ "program-runtime", check_program_runtime, NEEDS_PROGRAM },
 	{ "environment", check_environment, NEEDS_RUNTIME },

@@ -6,6 +6,7 @@
 #include "lib/base/template.h"
 #include "lib/base/text.h"
 #include "lib/host/sysroot.h"
+#include "lib/model/package_version.h"
 
 /* Why nobody can build an adapter for the runtime's release, or NULL. */
 static const char *why_unavailable(const struct survey *survey, const struct runtime *runtime)
@@ -105,12 +106,15 @@ static const char *place_with_pip(const struct exam *exam, const struct runtime 
 				  bool force)
 {
 	struct pool *pool = exam->pool;
-	bool has_wheel = origin_wheel(pool, exam->survey, &runtime->oneapi);
-	const char *wheel =
-		text_format(pool, "'%s%s --index-url SITE/simple/ \"%s==%s.*\"'",
-			    remedy_pip_install(exam, runtime->oneapi.prefix),
-			    has_wheel ? " --force-reinstall --no-deps" : "",
-			    origin_wheel_name(pool, exam->survey), runtime->oneapi.version);
+	bool is_wheel = runtime->origin.kind == ORIGIN_WHEEL && !runtime_has_misfit(runtime);
+	/* A wheel may lie in a venv that uses the runtime of its base environment. */
+	const char *prefix = is_wheel ? path_parent(pool, path_parent(pool, runtime->adapter.path))
+				      : runtime->oneapi.prefix;
+	bool has_wheel = origin_wheel(pool, exam->survey, prefix);
+	const char *wheel = text_format(
+		pool, "'%s%s --index-url SITE/simple/ \"%s==%s.*\"'",
+		remedy_pip_install(exam, prefix), has_wheel ? " --force-reinstall --no-deps" : "",
+		origin_wheel_name(pool, exam->survey), runtime->oneapi.version);
 
 	if (has_wheel)
 		return text_format(pool,
@@ -196,8 +200,7 @@ const char *remedy_load_runtime(const struct exam *exam, const struct runtime *r
 	struct environment without =
 		environment_without_runtime(pool, &exam->survey->environment, NULL);
 
-	/* Neither script changes a oneAPI that is loaded, and setvars.sh takes the latest release.
-	 */
+	/* Neither script replaces a loaded oneAPI, and setvars.sh takes the latest release. */
 	if (without.linker.library_path.count == exam->shell->library_path.count) {
 		if (own)
 			return own;
@@ -242,6 +245,50 @@ static const char *replace_in_place(const struct exam *exam)
 	return place(exam, runtime, true);
 }
 
+/* The prefix of ours that holds the adapter, if that was installed for this release; or NULL. */
+static const char *prefix_of_adapter(const struct exam *exam)
+{
+	struct pool *pool = exam->pool;
+	const struct runtime *runtime = exam->runtime;
+	const char *prefix = path_parent(pool, path_parent(pool, runtime->adapter.path));
+	const char *release = exam->root ? NULL : origin_release_in(pool, exam->backend, prefix);
+
+	return release && text_equal(release, runtime->oneapi.version) ? prefix : NULL;
+}
+
+static const char *reinstall_prefix(const struct exam *exam, const char *prefix)
+{
+	return text_format(
+		exam->pool, "run '%s', or the newest installer with the same options",
+		advice_command(exam->pool,
+			       "urpack install --backend %s --oneapi-root %s --prefix %s",
+			       exam->backend->name, exam->runtime->oneapi.prefix, prefix, NULL));
+}
+
+const char *remedy_upgrade(const struct exam *exam)
+{
+	const struct runtime *runtime = exam->runtime;
+	const struct origin *origin = &runtime->origin;
+	const struct adapter_package *package = remedy_package(exam, runtime);
+	const char *prefix = prefix_of_adapter(exam);
+	bool has_newer = package && package->version && !origin->is_packages_copy &&
+			 package_version_compare(package->version, origin->version ?: "0") > 0;
+
+	if (prefix)
+		return reinstall_prefix(exam, prefix);
+	if (origin->kind == ORIGIN_WHEEL)
+		return place_with_pip(exam, runtime, false);
+	if (has_newer)
+		return sync_command(exam, package->command, runtime, origin->kind != ORIGIN_HOOK);
+	if (origin->kind == ORIGIN_HOOK || origin->kind == ORIGIN_OWNED)
+		return text_format(exam->pool,
+				   "upgrade the package %s to one that urpack " URPACK_VERSION
+				   " or later built with all its mends",
+				   origin->package);
+	return text_format(exam->pool, "run '%s', or the newest installer with the same options",
+			   install_command(exam, runtime, origin->kind == ORIGIN_FOREIGN));
+}
+
 static bool lies_beside_loader(const struct exam *exam)
 {
 	struct pool *pool = exam->pool;
@@ -253,7 +300,7 @@ static bool lies_beside_loader(const struct exam *exam)
 		sysroot_real(pool, exam->root, loader));
 }
 
-/* One that the environment brought in is put right there; one beside the loader is replaced. */
+/* An adapter beside the loader is replaced. For any other, the environment is corrected. */
 const char *remedy_replace(const struct exam *exam)
 {
 	const struct runtime *runtime = exam->runtime;
@@ -263,7 +310,13 @@ const char *remedy_replace(const struct exam *exam)
 		return replace_in_place(exam);
 
 	const char *drop = advice_drop_directory(exam->pool, exam->shell, runtime->adapter.path);
+	const char *prefix = prefix_of_adapter(exam);
 
+	/* To take the only adapter off the path would give no GPU. */
+	if (prefix)
+		return reinstall_prefix(exam, prefix);
+	if (runtime->origin.kind == ORIGIN_WHEEL && runtime->origin.altered)
+		return place_with_pip(exam, runtime, true);
 	if (environment->force_load)
 		return "unset UR_ADAPTERS_FORCE_LOAD";
 	if (environment->search_path && drop)

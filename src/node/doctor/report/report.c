@@ -18,7 +18,7 @@ static const struct {
 	[ANSWER_IN_PLACE] = { "in-place", "likely" },
 };
 
-/* A path or a variable is not to start a line of its own, or to steer the terminal. */
+/* A path or a variable must not start a new line, or send escape codes to the terminal. */
 static const char *printable(struct pool *pool, const char *text)
 {
 	char *copy = text_copy(pool, text);
@@ -83,11 +83,33 @@ static void print_program(struct pool *pool, const struct program *program)
 	print_fact(pool, "Program", "%s", program->path);
 	if (libsycl)
 		print_fact(pool, "Needs", "%s: %s", libsycl->name, libsycl->path ?: "not found");
-	FOR_EACH(file, program->files)
-		FOR_EACH(image, file->images)
+	FOR_EACH(file, program->files) {
+		struct device_images kinds = device_code_kinds(pool, file->code.images);
+
+		FOR_EACH(image, kinds)
 			print_fact(pool, "Kernels", "%s%s, in %s",
 				   device_code_describe(pool, image),
 				   image->compressed ? " (compressed)" : "", path_name(file->path));
+	}
+}
+
+static struct names lacking_mends(struct pool *pool, const struct build_record *build)
+{
+	struct names all = { 0 };
+
+	names_extend(pool, &all, build->lacks_for_results);
+	names_extend(pool, &all, build->lacks_for_speed);
+	return all;
+}
+
+static const char *build_words(struct pool *pool, const struct runtime *runtime)
+{
+	struct names lacks = lacking_mends(pool, &runtime->build);
+
+	if (!runtime->build.urpack)
+		return runtime_is_outdated(runtime) ? ", built by urpack 0.2.0 or earlier" : "";
+	return text_format(pool, ", built by urpack %s%s%s", runtime->build.urpack,
+			   lacks.count ? " without the mends " : "", names_join(pool, lacks, ", "));
 }
 
 static void print_facts(struct pool *pool, const struct survey *survey)
@@ -99,8 +121,8 @@ static void print_facts(struct pool *pool, const struct survey *survey)
 	if (subject->title)
 		print_fact(pool, "Runtime", "%s in %s", subject->title, subject->oneapi.prefix);
 	if (subject->adapter.path)
-		print_fact(pool, "Adapter", "%s, %s", subject->adapter.path,
-			   origin_words(pool, &subject->origin));
+		print_fact(pool, "Adapter", "%s, %s%s", subject->adapter.path,
+			   origin_words(pool, &subject->origin), build_words(pool, subject));
 	FOR_EACH(other, survey->runtimes)
 		if (other != subject)
 			print_fact(pool, "Also", "%s in %s, %s", other->title, other->oneapi.prefix,
@@ -136,15 +158,19 @@ static json_t *answer_json(const struct answer *answer)
 			 json_text(answer->detail), "findings", findings_json(answer->findings));
 }
 
-static json_t *adapter_json(const struct runtime *runtime)
+static json_t *adapter_json(struct pool *pool, const struct runtime *runtime)
 {
 	const struct origin *origin = &runtime->origin;
+	const struct build_record *build = &runtime->build;
 
 	if (!runtime->adapter.path)
 		return json_null();
-	return json_pack("{so ss so so}", "path", json_text(runtime->adapter.path), "origin",
-			 origin_name(origin), "package", json_text(origin->package),
-			 "oneapi_version", json_text(origin->release));
+	return json_pack("{so ss so so so so so}", "path", json_text(runtime->adapter.path),
+			 "origin", origin_name(origin), "package", json_text(origin->package),
+			 "package_version", json_text(origin->version), "oneapi_version",
+			 json_text(origin->release), "urpack_version", json_text(build->urpack),
+			 "missing_mends",
+			 build->urpack ? json_names(lacking_mends(pool, build)) : json_null());
 }
 
 static json_t *runtime_json(struct pool *pool, const struct survey *survey,
@@ -160,7 +186,7 @@ static json_t *runtime_json(struct pool *pool, const struct survey *survey,
 		"{so so ss sb sb so so so}", "oneapi_version", json_text(runtime->oneapi.version),
 		"prefix", json_text(runtime->oneapi.prefix), "layout",
 		layout_name(runtime->oneapi.layout), "examined", runtime == survey->subject,
-		"on_library_path", runtime->on_library_path, "adapter", adapter_json(runtime),
+		"on_library_path", runtime->on_library_path, "adapter", adapter_json(pool, runtime),
 		"package", json_text(remedy_package_name(pool, survey, runtime)), "libraries",
 		libraries);
 }
@@ -175,8 +201,7 @@ static json_t *driver_json(struct pool *pool, const struct survey *survey)
 	json_t *object = json_pack("{so so}", "library", json_text(driver->library), "version",
 				   json_text(driver->version));
 
-	/* NAME_version is there for every backend, so that a script finds its key on any machine.
-	 */
+	/* Every backend has its NAME_version, so that a script finds its key on any machine. */
 	FOR_EACH(other, survey->candidates) {
 		bool examined = other->backend == survey->backend;
 
@@ -219,14 +244,17 @@ static json_t *image_json(const char *path, const struct device_image *image)
 			 "unread", json_text(image->unread));
 }
 
-static json_t *program_json(const struct program *program)
+static json_t *program_json(struct pool *pool, const struct program *program)
 {
 	const struct library *libsycl = program->libsycl;
 	json_t *images = json_array();
 
-	FOR_EACH(file, program->files)
-		FOR_EACH(image, file->images)
+	FOR_EACH(file, program->files) {
+		struct device_images kinds = device_code_kinds(pool, file->code.images);
+
+		FOR_EACH(image, kinds)
 			json_array_append_new(images, image_json(file->path, image));
+	}
 	return json_pack("{so so so so}", "path", json_text(program->path), "libsycl_name",
 			 json_text(libsycl ? libsycl->name : NULL), "libsycl_path",
 			 json_text(libsycl ? libsycl->path : NULL), "images", images);
@@ -272,9 +300,9 @@ json_t *report_json(const struct survey *survey, const struct diagnosis *diagnos
 	json_t *rest =
 		json_pack("{ss so so so so so so so so}", "backend", survey->backend->name, "run",
 			  answer_json(&diagnosis->run), "compile", answer_json(&diagnosis->compile),
-			  "program", program ? program_json(program) : json_null(), "runtimes",
-			  runtimes, "driver", driver_json(&pool, survey), "gpus", gpus, "compiler",
-			  json_text(survey->compiler), "toolkits", toolkits);
+			  "program", program ? program_json(&pool, program) : json_null(),
+			  "runtimes", runtimes, "driver", driver_json(&pool, survey), "gpus", gpus,
+			  "compiler", json_text(survey->compiler), "toolkits", toolkits);
 
 	json_object_update(report, json_keep(&pool, rest));
 	return report;

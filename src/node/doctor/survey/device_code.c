@@ -12,18 +12,15 @@
 #include <sys/param.h>
 
 #include "lib/base/text.h"
+#include "node/doctor/survey/kernel_names.h"
 
 #define BUNDLE_SECTION "__CLANG_OFFLOAD_BUNDLE__"
-#define SYCL_SECTION BUNDLE_SECTION "sycl-"
+#define TARGET_MARK "sycl-"
 #define ZSTD_LIBRARY "libzstd.so.1"
 #define ZSTD_MAGIC 0xfd2fb528u
 #define SPIRV_MAGIC 0x07230203u
 
 enum {
-	SPIRV_HEADER_WORDS = 5,
-	SPIRV_ENTRY_POINT = 15,
-	SPIRV_FUNCTION = 54,
-	MOST_DISTINCT_IMAGES = 256,
 	/* So that a small file cannot keep doctor unpacking for long. */
 	MOST_UNPACKED_PER_BYTE = 200,
 	ZSTD_OVERHEAD = 1024, /* by which an image that does not compress may grow */
@@ -32,8 +29,9 @@ enum {
 
 struct image_reader {
 	struct pool *pool;
+	struct kernel_reader kernels;
 	struct device_images *images;
-	struct names seen; /* the description of each of those */
+	const struct elf_section *constants; /* NULL where they cannot tell of lost kernels */
 	size_t unpack_budget;
 };
 
@@ -79,17 +77,6 @@ static const char *unpack(struct image_reader *reader, struct pool *scratch, str
 	return NULL;
 }
 
-/* -fsycl adds an image with no entry point to a file that has no kernels. */
-static bool spirv_has_kernels(struct bytes data)
-{
-	uint32_t word;
-
-	for (size_t i = SPIRV_HEADER_WORDS; TAKE_NTH(data, i, &word) && word >> 16; i += word >> 16)
-		if ((word & 0xffff) == SPIRV_ENTRY_POINT || (word & 0xffff) == SPIRV_FUNCTION)
-			return (word & 0xffff) == SPIRV_ENTRY_POINT;
-	return false;
-}
-
 static void read_gpu_codes(struct pool *pool, struct bytes data, struct device_image *image)
 {
 	FOR_EACH(backend, backends) {
@@ -113,108 +100,129 @@ static void read_gpu_codes(struct pool *pool, struct bytes data, struct device_i
 	}
 }
 
-static void add_image(struct image_reader *reader, const char *target, struct bytes data,
-		      const char *unread)
+static void add_image(struct image_reader *reader, struct device_image image, struct bytes data)
 {
 	AUTO_POOL struct pool scratch = { 0 };
-	struct device_image image = { .target = target,
-				      .compressed = starts_with_word(data, ZSTD_MAGIC),
-				      .unread = unread };
 
+	if (!image.kernels.count) {
+		names_add(reader->pool, &image.kernels, "");
+		reader->constants = NULL;
+	}
+	image.compressed = starts_with_word(data, ZSTD_MAGIC);
 	if (image.compressed)
 		image.unread = unpack(reader, &scratch, &data);
-	if (!starts_with_word(data, SPIRV_MAGIC))
-		read_gpu_codes(reader->pool, data, &image);
-	else if (spirv_has_kernels(data))
-		image.target = target ?: "spir64";
+	if (starts_with_word(data, SPIRV_MAGIC))
+		image.target = image.target ?: "spir64";
 	else
-		return;
-	if (!image.target)
-		image.target = "unknown";
-
-	const char *description = device_code_describe(reader->pool, &image);
-
-	if (names_has(reader->seen, description))
-		return;
-	names_add(reader->pool, &reader->seen, description);
+		read_gpu_codes(reader->pool, data, &image);
+	image.target = image.target ?: "unknown";
 	LIST_ADD(reader->pool, *reader->images, image);
 }
 
 /* NULL for a section that is not named after a SYCL target. */
 static const char *target_of(struct pool *pool, const struct elf_section *section)
 {
-	if (!text_starts(section->name, SYCL_SECTION))
-		return NULL;
-	return text_capture(pool, section->name + strlen(SYCL_SECTION), "^([a-z0-9_]{1,40})");
-}
+	const char *target = strstr(section->name, TARGET_MARK);
 
-static const struct elf_section *section_at(struct elf_sections sections, size_t address)
-{
-	FOR_EACH(section, sections)
-		if (address - section->address < section->data.size)
-			return section;
-	return NULL;
+	return target ? text_capture(pool, target, "^" TARGET_MARK "([a-z0-9_]{1,40})") : NULL;
 }
 
 /* False where the list points outside the file, or at more than the file can hold. */
-static bool add_listed(struct image_reader *reader, struct elf_sections sections,
-		       const struct elf_section *list)
+static bool add_listed(struct image_reader *reader, struct bytes list)
 {
-	struct bytes entries = elf_relocate(reader->pool, sections, list);
+	const struct elf_sections sections = reader->kernels.sections;
 	size_t budget = reader->unpack_budget;
 	struct {
 		uint64_t address, size;
 	} entry;
 
-	for (size_t i = 0; TAKE_NTH(entries, i, &entry); i++) {
+	for (size_t i = 0; TAKE_NTH(list, i, &entry); i++) {
 		if (!entry.size)
 			continue;
 
-		const struct elf_section *section = section_at(sections, entry.address);
+		const struct elf_section *section = elf_section_at(sections, entry.address);
 
-		if (!section || entry.size > budget || reader->seen.count > MOST_DISTINCT_IMAGES)
+		if (!section || entry.size > budget)
 			return false;
 		budget -= entry.size;
 
-		const char *target = target_of(reader->pool, section);
-		size_t offset = entry.address - section->address;
-		struct bytes data = { (const char *)section->data.data + offset,
-				      section->data.size - offset };
+		struct device_image image = { .target = target_of(reader->pool, section) };
+		struct bytes data = elf_bytes_at(sections, entry.address);
 
+		/* An image's own symbols would pass for names in the host's code. */
+		if (section == reader->constants)
+			reader->constants = NULL;
+		/* OpenMP's images are in the same list. */
+		if (!image.target && text_starts(section->name, BUNDLE_SECTION))
+			continue;
+		if (!kernel_names_of_image(reader->pool, &reader->kernels, entry.address,
+					   &image.kernels))
+			image.kernels = (struct names){ 0 };
+		else if (!image.kernels.count)
+			continue; /* icpx adds an image for each target, even with no kernels */
 		data.size =
 			MIN(data.size,
 			    entry.size + (starts_with_word(data, ZSTD_MAGIC) ? ZSTD_OVERHEAD : 0));
-		/* OpenMP's images are in the same list. */
-		if (target || !text_starts(section->name, BUNDLE_SECTION))
-			add_image(reader, target, data, NULL);
+		add_image(reader, image, data);
 	}
 	return true;
 }
 
-bool device_code_read(struct pool *pool, const char *name, struct bytes file,
-		      struct device_images *images, struct error *err)
+static void add_unlisted(struct image_reader *reader)
 {
-	struct image_reader reader = { .pool = pool,
-				       .images = images,
-				       .unpack_budget = file.size * MOST_UNPACKED_PER_BYTE };
-	struct elf_sections sections;
+	FOR_EACH(section, reader->kernels.sections) {
+		struct device_image image = { .target = target_of(reader->pool, section),
+					      .unread = "the file has no list of its images" };
 
-	*images = (struct device_images){ 0 };
+		if (image.target)
+			add_image(reader, image, text_bytes(""));
+	}
+}
+
+bool device_code_read(struct pool *pool, const char *name, struct bytes file,
+		      struct device_code *code, struct error *err)
+{
+	struct elf_sections sections;
+	struct names held = { 0 };
+
+	*code = (struct device_code){ 0 };
 	if (!elf_list_sections(pool, name, file, &sections, err))
 		return false;
-	FOR_EACH(section, sections)
-		if (text_equal(section->name, ".tgtimg"))
-			return add_listed(&reader, sections, section) ||
-			       fail(err, "copy or build it again",
-				    "%s has a damaged list of device images", name);
-	FOR_EACH(section, sections) {
-		const char *target = target_of(pool, section);
 
-		if (target)
-			add_image(&reader, target, (struct bytes){ "", 0 },
-				  "the file has no list of its images");
-	}
+	struct elf_section *list = elf_section_named(sections, ".tgtimg");
+	struct elf_section *pointers = elf_section_named(sections, RELOCATED_DATA);
+	struct image_reader reader = { .pool = pool,
+				       .kernels = { sections },
+				       .images = &code->images,
+				       .constants = elf_section_named(sections, ".rodata"),
+				       .unpack_budget = file.size * MOST_UNPACKED_PER_BYTE };
+
+	if (list && pointers)
+		pointers->data = elf_relocate(pool, sections, pointers);
+	if (!list)
+		add_unlisted(&reader);
+	else if (!add_listed(&reader, elf_relocate(pool, sections, list)))
+		return fail(err, "copy or build it again", "%s has a damaged list of device images",
+			    name);
+	FOR_EACH(image, code->images)
+		names_extend(pool, &held, image->kernels);
+	if (reader.constants)
+		code->lost =
+			names_without(pool, kernel_names_in(pool, reader.constants->data), held);
 	return true;
+}
+
+struct device_images device_code_kinds(struct pool *pool, struct device_images images)
+{
+	struct device_images kinds = { 0 };
+	struct names seen = { 0 };
+
+	FOR_EACH(image, images) {
+		names_add_once(pool, &seen, device_code_describe(pool, image));
+		if (seen.count > kinds.count)
+			LIST_ADD(pool, kinds, *image);
+	}
+	return kinds;
 }
 
 const char *device_code_describe(struct pool *pool, const struct device_image *image)

@@ -206,15 +206,15 @@ static bool make_loadable(struct pool *pool, const struct survey *survey,
 static struct oneapi oneapi_around(struct pool *pool, const char *root, const char *libsycl)
 {
 	const char *libdir = path_parent(pool, sysroot_real(pool, root, libsycl));
-	const char *prefix = path_parent(pool, libdir);
-	struct oneapis found = oneapi_search_named(pool, root, prefix);
+	struct oneapis found =
+		oneapi_search_named(pool, root, oneapi_place_of_file(pool, root, libsycl));
 
 	FOR_EACH(oneapi, found)
 		if (holds(pool, root, oneapi, libsycl))
 			return *oneapi;
 	return (struct oneapi){ .layout = ONEAPI_FLAT,
-				.root = prefix,
-				.prefix = prefix,
+				.root = libdir,
+				.prefix = libdir,
 				.library_directory = libdir,
 				.libsycl = libsycl,
 				.loader = libsycl };
@@ -239,7 +239,7 @@ static void examine_for_program(struct pool *pool, struct survey *survey, const 
 				     .selected_by = SELECTED_BY_PROGRAM,
 				     .on_library_path = runtime->on_library_path,
 				     .entry = libsycl,
-				     .program = survey->request.program->path,
+				     .program = survey->request.program,
 				     .linker = survey->environment.linker };
 	runtime_examine(pool, survey, &survey->environment, runtime);
 	if (!is_known || !survey->request.live || !make_loadable(pool, survey, runtime, &loadable))

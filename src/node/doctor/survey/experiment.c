@@ -33,8 +33,8 @@ static size_t gpus_of_adapter(struct pool *pool, const struct experiment_setup *
 }
 
 /*
- * The fewest of the suspects that must be unset for a GPU to show; none if all are not enough. An
- * image may set dozens of them, so they are ruled out by halves first.
+ * The fewest suspects that must be unset for a GPU to show, and how many GPUs show then. None where
+ * unsetting all does not help. An image may set dozens, so they are ruled out by halves first.
  */
 static struct names variables_to_blame(struct pool *pool, const struct experiment_setup *setup,
 				       gpu_counter *count, struct names suspects, size_t *gpus)
@@ -51,10 +51,15 @@ static struct names variables_to_blame(struct pool *pool, const struct experimen
 			for (size_t i = 0; i < suspects.count; i++)
 				if (i < first || i >= first + group)
 					names_add(pool, &rest, suspects.items[i]);
-			if (count(pool, setup, rest))
+
+			size_t shown = count(pool, setup, rest);
+
+			if (shown) {
 				suspects = rest;
-			else
+				*gpus = shown;
+			} else {
 				first += group;
+			}
 		}
 	}
 	return suspects;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "lib/base/path.h"
-#include "lib/base/process.h"
+#include "lib/base/sha256.h"
 #include "lib/base/text.h"
 #include "lib/host/sysroot.h"
 #include "lib/model/provenance.h"
@@ -27,6 +27,17 @@ static const char *plain(const char *text)
 	return text && text_matches(text, "^" RECEIPT_WORD "$") ? text : NULL;
 }
 
+static const char *version_in(struct pool *pool, const char *system_root, const char *directory)
+{
+	const char *text = sysroot_text(pool, system_root, path_join(pool, directory, RECORD_FILE));
+	const json_t *record = json_keep(pool, json_loads(text ?: "", 0, NULL));
+	const char *version = json_get_text(record, "version");
+	const char *build_number = json_get_text(record, "release");
+
+	return version && build_number ? plain(text_format(pool, "%s-%s", version, build_number))
+				       : NULL;
+}
+
 /* False unless `directory` has the record of an adapter of this backend. */
 static bool read_package(struct pool *pool, const char *system_root, const struct backend *backend,
 			 const char *directory, struct adapter_package *package)
@@ -39,7 +50,8 @@ static bool read_package(struct pool *pool, const char *system_root, const struc
 	if (!provenance_read(pool, text, &record, &too_new) ||
 	    !text_equal(record.backend, backend->name))
 		return false;
-	*package = (struct adapter_package){ .release = plain(record.oneapi_version),
+	*package = (struct adapter_package){ .version = version_in(pool, system_root, directory),
+					     .release = plain(record.oneapi_version),
 					     .sha256 = record.sha256,
 					     .minimum_driver = plain(record.floors.driver) };
 	return package->release && package->sha256;
@@ -83,16 +95,9 @@ static struct origin from_receipt(struct pool *pool, const char *text, const cha
 		return (struct origin){ 0 };
 	return (struct origin){ .kind = by_placer[receipt.placed_by],
 				.package = receipt.package,
+				.version = receipt.version,
 				.release = receipt.oneapi_version,
 				.altered = !text_equal(receipt.sha256, sha256) };
-}
-
-/* By coreutils, as the hooks do it. NULL for a file that cannot be read. */
-static const char *sha256_of(struct pool *pool, const char *path)
-{
-	const char *line = process_output(pool, "sha256sum", path, NULL);
-
-	return line ? text_capture(pool, line, "([0-9a-f]{64})") : NULL;
 }
 
 const char *origin_release_in(struct pool *pool, const struct backend *backend, const char *prefix)
@@ -108,63 +113,54 @@ const char *origin_wheel_name(struct pool *pool, const struct survey *survey)
 			   survey->backend->name);
 }
 
-const char *origin_wheel(struct pool *pool, const struct survey *survey,
-			 const struct oneapi *oneapi)
+const char *origin_wheel(struct pool *pool, const struct survey *survey, const char *prefix)
 {
 	char *name = text_copy(pool, origin_wheel_name(pool, survey));
 
 	for (char *at = name; (at = strpbrk(at, "-.+"));)
 		*at = '_';
-	return oneapi_wheel(pool, survey->request.system_root, oneapi, name);
+	return oneapi_wheel(pool, survey->request.system_root, &(struct oneapi){ .prefix = prefix },
+			    name);
 }
 
-/* pip writes no receipt. A wheel's adapter is a regular file with the soname for its name. */
-static bool from_wheel(struct pool *pool, const struct survey *survey, const struct oneapi *oneapi,
-		       const char *real, const char *sha256, struct origin *origin)
+static struct origin from_package(enum origin_kind kind, const struct adapter_package *package,
+				  const char *sha256)
 {
-	const char *root = survey->request.system_root, *wheel = origin_wheel(pool, survey, oneapi);
-	const char *libdir = sysroot_real(pool, root, oneapi->library_directory) ?: "";
-	struct adapter_package record;
-
-	if (!wheel || !read_package(pool, root, survey->backend, wheel, &record) ||
-	    !text_equal(real, path_join(pool, libdir, backend_soname(pool, survey->backend))))
-		return false;
-	*origin = (struct origin){ .kind = ORIGIN_WHEEL,
-				   .package = origin_wheel_name(pool, survey),
-				   .release = record.release,
-				   .minimum_driver = record.minimum_driver,
-				   .altered = !text_equal(record.sha256, sha256) };
-	return true;
+	return (struct origin){ .kind = kind,
+				.package = package->name,
+				.version = package->version,
+				.release = package->release,
+				.minimum_driver = package->minimum_driver,
+				.altered = !text_equal(package->sha256, sha256) };
 }
 
-struct origin origin_of(struct pool *pool, const struct survey *survey, const struct oneapi *oneapi,
-			const char *adapter)
+struct origin origin_of(struct pool *pool, const struct survey *survey, const char *adapter,
+			struct bytes content)
 {
 	const struct backend *backend = survey->backend;
-	const char *system_root = survey->request.system_root;
-	const char *real = sysroot_real(pool, system_root, adapter);
-	const char *sha256 =
-		real ? sha256_of(pool, sysroot_outside(pool, system_root, real)) : NULL;
-	struct origin origin = { 0 };
-	struct adapter_package own;
+	const char *root = survey->request.system_root, *sha256 = sha256_hex(pool, content);
+	const char *real = sysroot_real(pool, root, adapter) ?: adapter;
+	const char *directory = path_parent(pool, real), *prefix = path_parent(pool, directory);
+	const char *wheel = origin_wheel(pool, survey, prefix);
+	struct adapter_package record;
 
-	if (!sha256 || from_wheel(pool, survey, oneapi, real, sha256, &origin))
-		return origin;
-
-	const char *directory = path_parent(pool, real);
-
-	if (read_package(pool, system_root, backend, path_parent(pool, directory), &own) &&
-	    text_equal(own.sha256, sha256))
-		return (struct origin){ .kind = ORIGIN_PREFIX,
-					.release = own.release,
-					.minimum_driver = own.minimum_driver };
+	/* pip writes no receipt. A wheel's adapter is a regular file that is named as its soname.
+	 */
+	if (wheel && text_equal(path_name(real), backend_soname(pool, backend)) &&
+	    read_package(pool, root, backend, wheel, &record)) {
+		record.name = origin_wheel_name(pool, survey);
+		return from_package(ORIGIN_WHEEL, &record, sha256);
+	}
+	if (read_package(pool, root, backend, prefix, &record) && text_equal(record.sha256, sha256))
+		return from_package(ORIGIN_PREFIX, &record, sha256);
 
 	const char *receipt = path_join(pool, directory, receipt_file_name(pool, backend));
+	struct origin origin =
+		from_receipt(pool, sysroot_text(pool, root, receipt), path_name(real), sha256);
 
-	origin = from_receipt(pool, sysroot_text(pool, system_root, receipt), path_name(real),
-			      sha256);
 	FOR_EACH(package, survey->packages)
 		if (text_equal(package->sha256, sha256)) {
+			origin.version = origin.version ?: package->version;
 			origin.release = package->release;
 			origin.minimum_driver = package->minimum_driver;
 			origin.is_packages_copy = true;
@@ -181,5 +177,8 @@ const char *origin_words(struct pool *pool, const struct origin *origin)
 {
 	const char *words = kinds[origin->kind].words;
 
-	return origin->package ? text_format(pool, "%s %s", words, origin->package) : words;
+	if (origin->package)
+		words = text_format(pool, "%s %s", words, origin->package);
+	return origin->version ? text_format(pool, "%s (version %s)", words, origin->version)
+			       : words;
 }

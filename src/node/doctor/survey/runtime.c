@@ -125,7 +125,10 @@ static struct library load_program(struct pool *pool, struct runtime *runtime,
 	FOR_EACH(name, environment->machine_preloads)
 		load_if_found(pool, runtime, *name);
 	/* A program has its C++ library before it has libsycl, and all that follows shares it. */
-	load_if_found(pool, runtime, runtime->program ?: "libstdc++.so.6");
+	if (runtime->program)
+		program_load(pool, runtime->program, &runtime->linker, &runtime->chain);
+	else
+		load_if_found(pool, runtime, "libstdc++.so.6");
 	FOR_EACH(library, runtime->chain)
 		if (text_equal(library->path, runtime->entry))
 			return *library;
@@ -178,15 +181,13 @@ static void judge_adapter(struct pool *pool, const struct survey *survey, struct
 
 	if (!adapter->path)
 		return;
-	runtime->origin = origin_of(pool, survey, &runtime->oneapi, adapter->path);
+	/* The linker's model has just read this file, and has recorded any failure as damage. */
+	if (!file_map(pool, sysroot_outside(pool, root, adapter->path) ?: "", &image, &unreadable))
+		image = text_bytes("");
+	runtime->origin = origin_of(pool, survey, adapter->path, image);
 	if (adapter->damage)
 		return;
-	if (!file_map(pool, sysroot_outside(pool, root, adapter->path) ?: "", &image,
-		      &unreadable)) {
-		runtime->fit = (struct verdict){ .answer = FIT_UNKNOWN,
-						 .reason = text_copy(pool, unreadable.cause) };
-		return;
-	}
+	runtime->build = build_record_find(pool, image);
 	runtime->interface = interface_of_adapter(pool, image, &adapter->elf);
 	if (!runtime->interface.release && !runtime->origin.altered)
 		runtime->interface.release = runtime->origin.release;
@@ -257,6 +258,17 @@ void runtime_examine(struct pool *pool, const struct survey *survey,
 bool runtime_has_misfit(const struct runtime *runtime)
 {
 	return runtime->fit.answer == FIT_MISFIT && !runtime->fit.in_part;
+}
+
+bool runtime_is_outdated(const struct runtime *runtime)
+{
+	const struct origin *origin = &runtime->origin;
+
+	if (runtime->build.urpack || !runtime->interface.tables.count)
+		return false;
+	/* The first adapters had no guard, so only their package's version tells. */
+	return !runtime->interface.guard && (origin->kind != ORIGIN_FOREIGN && !origin->altered &&
+					     !strstr(origin->version ?: "", "urpack"));
 }
 
 const char *runtime_umf_name(const struct runtime *runtime)

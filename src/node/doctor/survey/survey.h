@@ -5,6 +5,7 @@
 #pragma once
 
 #include "lib/model/backend.h"
+#include "lib/model/build_record.h"
 #include "lib/oneapi/fit.h"
 #include "lib/oneapi/search.h"
 #include "node/doctor/survey/device_code.h"
@@ -54,6 +55,7 @@ struct sycl_setting environment_sycl_setting(struct pool *pool, const char *root
 /* An installed package of the adapter, known by its provenance record. */
 struct adapter_package {
 	const char *name;
+	const char *version; /* in full: "2025.3.urpack0.3.0-1"; or NULL */
 	const char *release; /* "2025.3" */
 	const char *sha256;
 	const char *minimum_driver; /* or NULL */
@@ -75,6 +77,7 @@ enum origin_kind {
 struct origin {
 	enum origin_kind kind;
 	const char *package;
+	const char *version; /* the package's */
 	const char *release;
 	const char *minimum_driver;
 	bool altered; /* it is not the file that the receipt describes */
@@ -84,9 +87,9 @@ struct origin {
 struct adapter_packages origin_packages(struct pool *pool, const char *system_root,
 					const struct backend *backend);
 
-/* Of an adapter that programs of `oneapi` would load. */
-struct origin origin_of(struct pool *pool, const struct survey *survey, const struct oneapi *oneapi,
-			const char *adapter);
+/* `content` is what the file at the path `adapter` holds. */
+struct origin origin_of(struct pool *pool, const struct survey *survey, const char *adapter,
+			struct bytes content);
 
 /* The release whose adapter a prefix of ours holds, or NULL. */
 const char *origin_release_in(struct pool *pool, const struct backend *backend, const char *prefix);
@@ -94,9 +97,8 @@ const char *origin_release_in(struct pool *pool, const struct backend *backend, 
 /* The name of the adapter's wheel: "oneapi-ur-cuda". */
 const char *origin_wheel_name(struct pool *pool, const struct survey *survey);
 
-/* That wheel's .dist-info directory in the runtime's prefix, or NULL. */
-const char *origin_wheel(struct pool *pool, const struct survey *survey,
-			 const struct oneapi *oneapi);
+/* That wheel's .dist-info directory in a Python environment, or NULL. */
+const char *origin_wheel(struct pool *pool, const struct survey *survey, const char *prefix);
 
 /* For scripts: "hook". For people: "placed by the package NAME". */
 const char *origin_name(const struct origin *origin);
@@ -122,7 +124,7 @@ struct runtime {
 	bool on_library_path;
 	bool may_load; /* its libraries may be loaded, in children */
 	const char *entry; /* its libsycl, or lone loader, by the path that programs open */
-	const char *program; /* that loads it, or NULL for any program */
+	const struct program *program; /* that loads it, or NULL for any program */
 	struct linker linker;
 
 	const char *title; /* "oneAPI 2025.3" */
@@ -133,6 +135,7 @@ struct runtime {
 	const char *loader_signature; /* see oneapi_signature() */
 	const char *sycl_signature;
 	struct origin origin;
+	struct build_record build;
 	/* Zero, and so FIT_FITS, where there is no adapter to judge. */
 	struct adapter_interface interface;
 	struct verdict fit;
@@ -150,6 +153,9 @@ bool runtime_parse_list(struct pool *pool, const char *text, struct names *list)
 
 /* Whether its adapter is of no use with its loader. */
 bool runtime_has_misfit(const struct runtime *runtime);
+
+/* Whether its adapter comes from urpack 0.2.0 or earlier, which can give wrong results. */
+bool runtime_is_outdated(const struct runtime *runtime);
 
 /* The manifest's entry for its release, or NULL. */
 const struct release *runtime_release(const struct runtime *runtime,
@@ -211,19 +217,25 @@ struct gpus experiment_true_gpus(struct pool *pool, const struct experiment_setu
 
 struct program_file {
 	const char *path;
-	struct device_images images;
+	struct device_code code;
 };
 
 struct program {
-	const char *path;
-	struct chain chain; /* it and the libraries that it needs */
+	const char *path; /* of a file or a directory */
+	struct names entries; /* that file, or those in the directory that need libsycl */
+	struct names own_libraries; /* every library in the directory */
+	struct chain chain; /* the entries and the libraries that they need */
 	const struct library *libsycl; /* in the chain, found or not; NULL when it needs none */
-	struct LIST_OF(struct program_file) files; /* those of the chain that hold kernels */
+	struct LIST_OF(struct program_file) files; /* those of the chain that have kernels */
 };
 
 /* Reads files, and runs none. `name` is a path, or a command on PATH. */
 MUST_CHECK bool program_read(struct pool *pool, const struct linker *linker, const char *name,
 			     struct program *program, struct error *err);
+
+/* Adds the program's files to a chain. */
+void program_load(struct pool *pool, const struct program *program, const struct linker *linker,
+		  struct chain *chain);
 
 /* discovery.c: which runtimes there are, and which of them the answers are about */
 
