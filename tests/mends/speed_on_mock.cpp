@@ -87,6 +87,7 @@ static bool check_long_run()
 	}
 	for (ur_event_handle_t event : events)
 		TRY(urEventRelease(event));
+	TRY(urQueueRelease(on.queue));
 
 	bool right = report("no step is off by 300 ns", worst < 300);
 

@@ -41,7 +41,7 @@ def test_every_mend_is_applied_and_recorded(mended_on):
     mended = mended_on("2026.2")
     with_all, with_none = mended.provenance(), mended.provenance(off="all")
     names = [mend["name"] for mend in with_all["mends"]]
-    assert set(HOST + API) <= set(names)
+    assert set(HOST + API) - {"native-command", "buffer-map"} | {"queue"} <= set(names)
     assert not with_all.get("mends_dropped") and not with_all.get("mends_off")
     assert not with_none.get("mends") and with_none["mends_off"] == names
     assert with_all["tree_sha256"] == with_none["tree_sha256"]

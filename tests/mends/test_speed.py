@@ -25,11 +25,15 @@ FAULTS = {
 }
 
 
+def mend_of(check):
+    return "queue" if check in ("barrier", "event-times", "submit-time") else check
+
+
 @pytest.mark.parametrize("mend", FAULTS)
 @pytest.mark.parametrize("version", ["2025.3", "2026.2", *OLDER_2026])
 def test_each_check_passes_with_its_mend(mended_on, version, mend):
     mended = mended_on(version)
-    assert mend in [applied["name"] for applied in mended.provenance()["mends"]]
+    assert mend_of(mend) in [applied["name"] for applied in mended.provenance()["mends"]]
     result = mended.run(CHECKS, mend, MOCK_GPUS="80,90")
     assert ": right" in result.stdout and not result.stderr
 
@@ -37,7 +41,7 @@ def test_each_check_passes_with_its_mend(mended_on, version, mend):
 @pytest.mark.parametrize("mend", FAULTS)
 def test_each_check_fails_without_it(mended_on, mend):
     mended = mended_on("2026.2")
-    assert mend in mended.provenance(off="all")["mends_off"]
+    assert mend_of(mend) in mended.provenance(off="all")["mends_off"]
     said = mended.run(CHECKS, mend, off="all", status=1).stdout
     assert all(f"{fault}: WRONG" in said for fault in FAULTS[mend])
 

@@ -65,16 +65,20 @@ class Mended:
         build_nvml(directory / "driver/libnvidia-ml.so.1")
         self.source = write_source(directory / "source", version)
 
+    def build(self, place, cache, *arguments, **options):
+        return urpack(
+            *("build", "--oneapi", release_of(self.version), "--source", self.source),
+            *("--cuda", conda_prefix("cuda-12.4"), "--umf", self.prefix, "--tracing", "off"),
+            *("--cache", cache, "--output", place, "--format", "tar", "--no-node-program"),
+            *arguments,
+            **options,
+        )
+
     def adapter(self, off=None):
         """Its unpacked archive, with lib/ and provenance.json. `off` is for --no-mend."""
         if off not in self.adapters:
             place = self.directory / f"without-{off}"
-            urpack(
-                *("build", "--oneapi", release_of(self.version), "--source", self.source),
-                *("--cuda", conda_prefix("cuda-12.4"), "--umf", self.prefix, "--tracing", "off"),
-                *("--cache", self.directory / "cache", "--output", place, "--format", "tar"),
-                *("--no-node-program", *(["--no-mend", off] if off else [])),
-            )
+            self.build(place, self.directory / "cache", *(["--no-mend", off] if off else []))
             run("tar", "-xf", next(place.glob("*.tar.gz")), "-C", place, "--strip-components=1")
             self.adapters[off] = place
         return self.adapters[off]

@@ -22,7 +22,7 @@ inline void must(CUresult result)
 {
 	if (result == CUDA_ERROR_INVALID_VALUE)
 		throw UR_RESULT_ERROR_INVALID_VALUE;
-	if (result != CUDA_SUCCESS)
+	if (result != CUDA_SUCCESS && result != CUDA_ERROR_DEINITIALIZED)
 		throw UR_RESULT_ERROR_UNKNOWN;
 }
 
@@ -31,6 +31,9 @@ inline void must(ur_result_t result)
 	if (result != UR_RESULT_SUCCESS)
 		throw result;
 }
+
+// The queue mend checks its own calls of the driver with this.
+void checkErrorUR(CUresult result, const char *function, int line, const char *file);
 
 // The names by which the edits of mends check a result.
 #define UR_CHECK_ERROR(call) must(call)

@@ -1,32 +1,40 @@
 #include "event.hpp"
 
-// Fault: a third event, only for the time of submission.
-ur_event_handle_t_::ur_event_handle_t_(ur_command_t type, ur_queue_handle_t Queue, CUstream stream)
-    : type(type), queue(Queue)
+// Faults: each event is new, and a third serves only for the time of submission.
+ur_event_handle_t_::ur_event_handle_t_(ur_command_t type, ur_queue_handle_t queue, CUstream stream)
+    : type(type), context(queue->context), queue(queue), stream(stream), turn(queue->turns)
 {
 	must(cuEventCreate(&end, queue->profiles ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING));
 	if (queue->profiles) {
-		must(cuEventCreate(&start, CU_EVENT_DEFAULT));
-		must(cuEventCreate(&EvQueued, CU_EVENT_DEFAULT));
-		UR_CHECK_ERROR(cuEventRecord(EvQueued, stream));
-		must(cuEventRecord(start, stream));
+		for (CUevent *each : { &queued, &start }) {
+			must(cuEventCreate(each, CU_EVENT_DEFAULT));
+			must(cuEventRecord(*each, stream));
+		}
 	}
 	retain(queue);
 }
 
+ur_event_handle_t_::ur_event_handle_t_(ur_context_handle_t context, CUevent native)
+    : type(UR_COMMAND_EVENTS_WAIT), context(context), end(native)
+{
+}
+
 ur_event_handle_t_::~ur_event_handle_t_()
 {
-	cuEventDestroy(end);
-	if (start) {
-		cuEventDestroy(start);
-		cuEventDestroy(EvQueued);
-	}
+	if (!queue)
+		return;
+	for (CUevent each : { queued, start, end })
+		if (each)
+			cuEventDestroy(each);
 	urQueueRelease(queue);
 }
 
-uint64_t ur_event_handle_t_::submitted() const
+ur_result_t urEventCreateWithNativeHandle(ur_native_handle_t native, ur_context_handle_t context,
+					  const ur_event_native_properties_t *,
+					  ur_event_handle_t *event)
 {
-	return queue->device->getElapsedTime(EvQueued);
+	*event = new ur_event_handle_t_(context, CUevent(native));
+	return UR_RESULT_SUCCESS;
 }
 
 ur_result_t urEventRetain(ur_event_handle_t event)
@@ -43,7 +51,7 @@ ur_result_t urEventRelease(ur_event_handle_t event)
 ur_result_t urEventWait(uint32_t count, const ur_event_handle_t *list)
 {
 	return attempt([&] {
-		activate(list[0]->queue->context->devices[0]);
+		activate(list[0]->context->devices[0]);
 		for (uint32_t i = 0; i < count; i++)
 			must(cuEventSynchronize(list[i]->end));
 	});
@@ -61,10 +69,13 @@ ur_result_t urEventGetInfo(ur_event_handle_t event, ur_event_info_t what, INFO_P
 	case UR_EVENT_INFO_COMMAND_QUEUE:
 		return ANSWER(event->queue);
 	case UR_EVENT_INFO_CONTEXT:
-		return ANSWER(event->queue->context);
+		return ANSWER(event->context);
 	case UR_EVENT_INFO_COMMAND_TYPE:
 		return ANSWER(event->type);
 	case UR_EVENT_INFO_COMMAND_EXECUTION_STATUS:
+		// Fault: a native event never ends.
+		if (!event->queue)
+			return ANSWER(UR_EVENT_STATUS_SUBMITTED);
 		return ANSWER(cuEventQuery(event->end) == CUDA_SUCCESS ? UR_EVENT_STATUS_COMPLETE
 								       : UR_EVENT_STATUS_RUNNING);
 	default:
@@ -85,6 +96,12 @@ ur_result_t urEventGetProfilingInfo(ur_event_handle_t event, ur_profiling_info_t
 		else if (what == UR_PROFILING_INFO_COMMAND_START)
 			ANSWER(device->getElapsedTime(event->start));
 		else
-			ANSWER(event->submitted());
+			ANSWER(device->getElapsedTime(event->queued));
 	});
+}
+
+ur_result_t urEnqueueTimestampRecordingExp(ur_queue_handle_t queue, bool, WAIT_PARAMETERS)
+{
+	return submit(queue, UR_COMMAND_TIMESTAMP_RECORDING_EXP, count, list, event,
+		      [](CUstream) {});
 }

@@ -10,17 +10,20 @@ struct ur_queue_handle_t_ : handle {
 
 	ur_context_handle_t context;
 	ur_device_handle_t device;
-	bool profiles;
+	ur_queue_flags_t flags;
+	bool profiles, owns_streams = true;
 	std::recursive_mutex lock;
-	std::vector<CUstream> ComputeStreams;
+	std::vector<CUstream> streams;
 	std::vector<bool> behind_barrier;
-	size_t turn = 0;
+	size_t made_streams = 0;
+	// Fault: a turn counts once its stream is handed out, and as waited for once a wait begins.
+	std::atomic<uint32_t> turns{ 0 }, waited_turns{ 0 };
 	CUevent BarrierEvent = nullptr, BarrierTmpEvent = nullptr;
 	CUstream HostSubmitTimeStream = nullptr;
 
+	ur_queue_handle_t_(ur_context_handle_t context, ur_device_handle_t device,
+			   ur_queue_flags_t flags);
 	~ur_queue_handle_t_();
-	void computeStreamWaitForBarrierIfNeeded(CUstream stream, size_t index);
-	void transferStreamWaitForBarrierIfNeeded(CUstream stream, size_t index);
 	CUstream next_stream();
 
 	ur_context_handle_t getContext() const
@@ -33,7 +36,7 @@ struct ur_queue_handle_t_ : handle {
 	}
 	bool backendHasOwnership() const
 	{
-		return true;
+		return owns_streams;
 	}
 
 	// Set during a native command.
@@ -44,17 +47,11 @@ struct ur_queue_handle_t_ : handle {
 		return stream;
 	}
 
-	CUstream getInteropStream()
-	{
-		return getThreadLocalStream() ? getThreadLocalStream() : next_stream();
-	}
-
 	template <class Visit> void syncStreams(Visit visit)
 	{
 		std::lock_guard<std::recursive_mutex> hold(lock);
 
-		for (CUstream stream : ComputeStreams)
-			if (stream)
-				visit(stream);
+		for (size_t i = 0; i < made_streams; i++)
+			visit(streams[i]);
 	}
 };

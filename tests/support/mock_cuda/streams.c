@@ -42,6 +42,7 @@ struct event {
 	unsigned flags;
 	bool destroyed;
 	struct mark mark;
+	long records;
 	double seconds;
 };
 
@@ -244,12 +245,20 @@ int cuEventDestroy_v2(struct event *event)
 	return 0;
 }
 
+struct record {
+	struct event *event;
+	long number;
+};
+
+/* Only an event's latest record gives it its time. */
 static void stamp(void *data)
 {
+	struct record *record = data;
 	struct timespec now;
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
-	(*(struct event **)data)->seconds = age + (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+	if (record->number == record->event->records)
+		record->event->seconds = age + (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
 int cuEventRecord(struct event *event, struct stream *stream)
@@ -261,7 +270,7 @@ int cuEventRecord(struct event *event, struct stream *stream)
 	REQUIRE_CONTEXT(event->device);
 	REQUIRE_CONTEXT(mock_stream_device(stream));
 	stream = resolve(stream);
-	append(stream, stamp, &event, sizeof(event));
+	append(stream, stamp, &(struct record){ event, ++event->records }, sizeof(struct record));
 	event->mark = (struct mark){ stream, stream->given };
 	/* With nothing before it, it happens now. */
 	if (stream->done == stream->given - 1)
