@@ -1,5 +1,5 @@
-// Where the time of a launch goes, in microseconds: the bare driver, then with each further call
-// that the adapter makes, then the adapter itself. `kernels time` adds the SYCL runtime.
+// Where the time of a launch goes, as least and median microseconds: the bare driver, then with an
+// event, then the adapter itself. speed.cpp adds the SYCL runtime.
 #include <atomic>
 
 #include "api.hpp"
@@ -7,7 +7,7 @@
 
 // The work of speed.cpp's 8 threads, but with no libsycl. So each has a kernel of its own, where
 // libsycl has one for all, and holds its lock during the launch.
-static double time_threads(const runtime &gpu, bool with_events)
+static timing time_threads(const runtime &gpu, bool with_events)
 {
 	std::vector<runtime> each(8, gpu);
 	std::vector<ur_kernel_handle_t> kernels;
@@ -71,6 +71,13 @@ int main()
 			MUST(urEventWait(1, &event));
 		MUST(urEventRelease(event));
 	};
+	auto adapter_with_barrier = [&] {
+		ur_event_handle_t event;
+
+		adapter_with_event(false);
+		MUST(urEnqueueEventsWaitWithBarrier(gpu.queue, 0, nullptr, &event));
+		MUST(urEventRelease(event));
+	};
 
 	print_best("driver-launch", 500, bare, settle);
 	print_best("driver-launch-and-wait", 500, [&] {
@@ -94,6 +101,11 @@ int main()
 	print_best(
 		"adapter-event-launch", 500, [&] { adapter_with_event(false); }, settle);
 	print_best("adapter-event-launch-and-wait", 500, [&] { adapter_with_event(true); });
-	std::printf("adapter-8-threads %.0f\n", time_threads(gpu, false));
-	std::printf("adapter-event-8-threads %.0f\n", time_threads(gpu, true));
+	print_timing("adapter-8-threads", time_threads(gpu, false));
+	print_timing("adapter-event-8-threads", time_threads(gpu, true));
+	gpu.queue = gpu.queue_on(gpu.device, UR_QUEUE_FLAG_PROFILING_ENABLE);
+	print_best(
+		"adapter-profiled-launch", 500, [&] { adapter_with_event(false); }, settle);
+	gpu.queue = gpu.queue_on(gpu.device, UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+	print_best("adapter-launch-and-barrier", 500, adapter_with_barrier, settle);
 }

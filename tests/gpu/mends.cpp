@@ -47,7 +47,7 @@ static void print_copy_rates(sycl::queue &queue)
 	std::vector<char> host(size);
 	char *device = sycl::malloc_device<char>(size, queue);
 	auto print_rate = [&](const char *name, char *from) {
-		double time = best_time(1, [&] { queue.memcpy(device, from, size).wait(); });
+		double time = time_steps(1, [&] { queue.memcpy(device, from, size).wait(); }).least;
 
 		std::printf("copy-%s %.2f GB/s\n", name, size / time / 1000);
 	};

@@ -1,5 +1,5 @@
 // The adapter's speed in SYCL, in microseconds. speed.cu does the same work in CUDA.
-//   speed FILE    prints each time beside CUDA's, which speed.cu wrote to FILE, and their ratio
+//   speed FILE    prints each least and median time, and their ratios to speed.cu's in FILE
 //   speed ranges  prints the times of kernels over many ranges, to compare two adapters by
 #include <fstream>
 #include <map>
@@ -11,17 +11,17 @@
 
 using sycl::property::queue::in_order;
 
-static std::map<std::string, double> in_cuda;
+static std::map<std::string, timing> in_cuda;
 
-static void show(const std::string &name, double time)
+static void show(const std::string &name, timing took)
 {
 	auto cuda = in_cuda.find(name);
 
-	if (cuda == in_cuda.end())
-		std::printf("%s\t%.2f\n", name.c_str(), time);
-	else
-		std::printf("%s\t%.2f\t%.2f\t%.2f\n", name.c_str(), time, cuda->second,
-			    time / cuda->second);
+	std::printf("%s\t%.2f\t%.2f", name.c_str(), took.least, took.median);
+	if (cuda != in_cuda.end())
+		std::printf("\t%.2f\t%.2f", took.least / cuda->second.least,
+			    took.median / cuda->second.median);
+	std::puts("");
 	std::fflush(stdout);
 }
 
@@ -106,13 +106,13 @@ static void time_launches(sycl::queue &queue, char *memory)
 					 1000, [&] { launch(timed); }, [&] { timed.wait(); }));
 	show("launch and barrier", time_of(500, with_barrier, wait));
 	show("one slow kernel", time_of(1, spin, wait));
-	show("32 slow kernels side by side", 32 * time_of(32, spin, wait));
+	show("each of 32 slow kernels side by side", time_of(32, spin, wait));
 	show("8 threads of 500 launches", time_of(
 						  1, [&] { in_threads(from_thread); }, [] {}));
 }
 
 template <int kind>
-static double time_range(sycl::queue &queue, float *to, const float *from, shape size)
+static timing time_range(sycl::queue &queue, float *to, const float *from, shape size)
 {
 	auto [x, y, z] = size;
 	auto run = [&, x = x, y = y, z = z] {
@@ -161,9 +161,11 @@ int main(int count, char **words)
 	}
 
 	std::ifstream file(words[1]);
+	double least, median;
 
-	for (std::string name, time; std::getline(file, name, '\t') && std::getline(file, time);)
-		in_cuda[name] = std::stod(time);
+	for (std::string name;
+	     std::getline(file >> std::ws, name, '\t') && file >> least >> median;)
+		in_cuda.emplace(name, timing({ least, median }, 1));
 	if (in_cuda.empty())
 		return std::fprintf(stderr, "%s has no times\n", words[1]), 2;
 	time_launches(queue, memory);

@@ -1,11 +1,12 @@
-// The work of speed.cpp, as a CUDA programmer writes it. Prints names and microseconds.
+// The work of speed.cpp, as a CUDA programmer writes it. Prints names, and the least and
+// the median time in microseconds.
 #include "speed.hpp"
 
 static cudaStream_t stream;
 
-static void show(const std::string &name, double time)
+static void show(const std::string &name, timing took)
 {
-	std::printf("%s\t%.2f\n", name.c_str(), time);
+	print_timing(name.c_str(), took);
 }
 
 static void wait()
@@ -37,7 +38,7 @@ __global__ void add(float *to, const float *from, shape size)
 		work<0>(to, from, x, y, blockIdx.z, size);
 }
 
-template <class Element> static double time_fill(char *memory, dim3 grid, size_t size, int repeats)
+template <class Element> static timing time_fill(char *memory, dim3 grid, size_t size, int repeats)
 {
 	auto fill = [&] {
 		set<<<grid, 256, 0, stream>>>(reinterpret_cast<Element *>(memory),
@@ -57,7 +58,7 @@ template <class Element> static void time_fills(char *memory)
 	show("fill2d" + name, time_fill<Element>(memory, dim3(1, height), width, 3));
 }
 
-static double time_threads()
+static timing time_threads()
 {
 	auto from_thread = [] {
 		cudaStream_t own;
@@ -92,7 +93,7 @@ static void time_launches(char *memory)
 	// One stream keeps its kernels in order by itself.
 	show("launch and barrier", time_of(2000, launch, wait));
 	show("one slow kernel", time_of(1, slow, wait));
-	show("32 slow kernels side by side", 32 * time_of(32, slow, wait));
+	show("each of 32 slow kernels side by side", time_of(32, slow, wait));
 	show("8 threads of 500 launches", time_threads());
 }
 

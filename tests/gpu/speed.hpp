@@ -31,19 +31,19 @@ template <class Element> Element uneven()
 	return value;
 }
 
-// Microseconds a step, with the wait for them all, in the best of five batches.
-template <class Step, class Wait> double time_of(int repeats, Step step, Wait wait)
+// Each of nine batches includes the wait for its steps.
+template <class Step, class Wait> timing time_of(int repeats, Step step, Wait wait)
 {
-	double best = 1e30;
+	std::vector<double> batches(9);
 
 	step(), wait();
-	for (int batch = 0; batch < 5; batch++)
-		best = std::min(best, microseconds([&] {
-					for (int i = 0; i < repeats; i++)
-						step();
-					wait();
-				}));
-	return best / repeats;
+	for (double &batch : batches)
+		batch = microseconds([&] {
+			for (int i = 0; i < repeats; i++)
+				step();
+			wait();
+		});
+	return timing(batches, repeats);
 }
 
 template <class Work> void in_threads(Work work)

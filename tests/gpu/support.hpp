@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstring>
 #include <link.h>
+#include <vector>
 
 inline bool report(const char *what, bool right)
 {
@@ -35,24 +36,41 @@ template <typename Work> double microseconds(Work work)
 	return std::chrono::duration<double, std::micro>(clock::now() - start).count();
 }
 
-// Microseconds a step, in the best of 20 batches. `settle` ends each batch, and is not timed.
+// Microseconds a step, over several batches.
+struct timing {
+	double least, median;
+
+	timing(std::vector<double> batches, double steps)
+	{
+		std::sort(batches.begin(), batches.end());
+		least = batches.front() / steps;
+		median = batches[batches.size() / 2] / steps;
+	}
+};
+
+// `settle` ends each of 21 batches, and is not timed.
 template <typename Step, typename Settle = void (*)()>
-double best_time(
+timing time_steps(
 	int repeats, Step step, Settle settle = [] {})
 {
-	double best = 1e30;
+	std::vector<double> batches(21);
 
-	for (int batch = 0; batch < 20; batch++) {
-		best = std::min(best, microseconds([&] {
-					for (int i = 0; i < repeats; i++)
-						step();
-				}));
+	for (double &batch : batches) {
+		batch = microseconds([&] {
+			for (int i = 0; i < repeats; i++)
+				step();
+		});
 		settle();
 	}
-	return best / repeats;
+	return timing(batches, repeats);
+}
+
+inline void print_timing(const char *name, timing took)
+{
+	std::printf("%s\t%.3f\t%.3f\n", name, took.least, took.median);
 }
 
 template <typename... Arguments> void print_best(const char *name, Arguments... arguments)
 {
-	std::printf("%s %.3f\n", name, best_time(arguments...));
+	print_timing(name, time_steps(arguments...));
 }
