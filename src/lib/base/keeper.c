@@ -108,8 +108,7 @@ void keeper_main(const struct keeper_job *job)
 	sigset_t blocked, waiting;
 	int status = SIGKILL;
 
-	/* Leaves urpack's process group, so that Ctrl-C does not stop us before we have cleaned up.
-	 */
+	/* In its own session, Ctrl-C cannot stop the keeper before it has cleaned up. */
 	setsid();
 	sigfillset(&blocked);
 	sigprocmask(SIG_SETMASK, &blocked, NULL);

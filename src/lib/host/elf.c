@@ -9,7 +9,6 @@
 enum {
 	VERSION_INDEX_MASK = 0x7fff,
 	MOST_VERSIONS = 4096,
-	MOST_LOADED_SECTIONS = 1024,
 	LONGEST_BUILD_ID = 64
 };
 
@@ -319,83 +318,6 @@ bool elf_read(struct pool *pool, const char *path, struct elf_facts *facts, stru
 	struct bytes image;
 
 	return file_map(&scratch, path, &image, err) && elf_inspect(pool, path, image, facts, err);
-}
-
-bool elf_list_sections(struct pool *pool, const char *name, struct bytes image,
-		       struct elf_sections *sections, struct error *err)
-{
-	struct reader reader = { .pool = pool, .image = image, .text_budget = image.size };
-	struct section names = { 0 };
-	Elf64_Shdr header;
-
-	*sections = (struct elf_sections){ 0 };
-	if (!read_header(&reader, name, err))
-		return false;
-	if (reader.header.e_type != ET_EXEC && reader.header.e_type != ET_DYN)
-		return fail(err, "link it, and name the result",
-			    "%s is neither a program nor a shared library", name);
-
-	struct bytes headers = section_headers(&reader);
-
-	if (TAKE_NTH(headers, reader.header.e_shstrndx, &header))
-		names.strings = part_of(&reader, header.sh_offset, header.sh_size);
-	for (size_t i = 0; !reader.damaged && TAKE_NTH(headers, i, &header); i++) {
-		if (!(header.sh_flags & SHF_ALLOC) || header.sh_type == SHT_NOBITS)
-			continue;
-		LIST_ADD(pool, *sections,
-			 { string_at(&reader, names, header.sh_name), header.sh_addr,
-			   part_of(&reader, header.sh_offset, header.sh_size) });
-		reader.damaged |= sections->count > MOST_LOADED_SECTIONS;
-	}
-	return !reader.damaged ||
-	       fail(err, "copy or build it again", "%s is a damaged ELF file", name);
-}
-
-struct elf_section *elf_section_named(struct elf_sections sections, const char *name)
-{
-	FOR_EACH(section, sections)
-		if (text_equal(section->name, name))
-			return section;
-	return NULL;
-}
-
-const struct elf_section *elf_section_at(struct elf_sections sections, size_t address)
-{
-	FOR_EACH(section, sections)
-		if (address - section->address < section->data.size)
-			return section;
-	return NULL;
-}
-
-struct bytes elf_bytes_at(struct elf_sections sections, size_t address)
-{
-	const struct elf_section *section = elf_section_at(sections, address);
-
-	if (!section)
-		return text_bytes("");
-
-	size_t offset = address - section->address;
-
-	return (struct bytes){ (const char *)section->data.data + offset,
-			       section->data.size - offset };
-}
-
-struct bytes elf_relocate(struct pool *pool, struct elf_sections sections,
-			  const struct elf_section *section)
-{
-	char *copy = pool_copy(pool, section->data.data, section->data.size);
-	const struct elf_section *relocations = elf_section_named(sections, ".rela.dyn");
-	Elf64_Rela entry;
-
-	for (size_t i = 0; relocations && TAKE_NTH(relocations->data, i, &entry); i++) {
-		size_t offset = entry.r_offset - section->address;
-
-		/* On every processor, a relocation with no symbol is relative to the base. */
-		if (!ELF64_R_SYM(entry.r_info) && offset < section->data.size &&
-		    section->data.size - offset >= sizeof(entry.r_addend))
-			memcpy(copy + offset, &entry.r_addend, sizeof(entry.r_addend));
-	}
-	return (struct bytes){ copy, section->data.size };
 }
 
 const char *elf_floor(const struct elf_facts *facts, const char *family)

@@ -1,6 +1,7 @@
 /*
  * Paths of a system that is mounted below a directory, as an image is while it is built. An
- * "inside" path is spelt as that system spells it. A `root` of NULL is this machine.
+ * "inside" path is spelt as that system sees it, and an "outside" path as this machine does. A
+ * `root` of NULL is this machine.
  */
 #pragma once
 

@@ -98,7 +98,7 @@ static struct verdict judge_guarded(struct pool *pool, const struct guard_interf
 	return FITS;
 }
 
-/* Whether every loader or only some have a function is no matter, if its slot is there. */
+/* Only the places of the slots count, not whether each function is optional. */
 static bool has_slots_of(const struct guard_table *table, const char *map)
 {
 	if (table->count != strlen(map))

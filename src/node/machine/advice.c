@@ -9,8 +9,8 @@
 #include "lib/host/sysroot.h"
 
 /*
- * Control characters would steer the terminal, and JSON has no room for bytes that are not UTF-8,
- * so printf makes those. Only a final newline cannot come out of $(...).
+ * A terminal would obey control characters, and JSON cannot hold bytes that are not UTF-8. So the
+ * command has printf produce them. That cannot work for a final newline, which $(...) drops.
  */
 static const char *printable_word(struct pool *pool, const char *word)
 {

@@ -21,7 +21,7 @@ static bool is_loader_noise(const char *line, const char *adapter)
 	return !adapter || !strstr(line, adapter) || !strstr(line, "failed");
 }
 
-/* Without its advice, which is to run doctor. */
+/* The guard's message without its advice to run doctor. */
 static const char *cause_in_guard_line(struct pool *pool, const char *line)
 {
 	line += strlen(GUARD_PREFIX);
@@ -140,7 +140,7 @@ struct probe_child child_start(void)
 
 	if (!child.parent || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
 		_exit(1);
-	/* A crash is to leave no core file. */
+	/* A crash must not leave a core file. */
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
 	return child;
 }

@@ -87,7 +87,7 @@ void check_adapter_release(const struct exam *exam)
 		exam_fail(exam, remedy_replace(exam),
 			  "%s was built for oneAPI %s, but the loader is that of %s; %s",
 			  runtime->adapter.path, made_for, runtime->title,
-			  runtime->interface.guard ? "the adapter declines to serve it"
+			  runtime->interface.guard ? "so the adapter declines to start"
 						   : "that can crash every SYCL program");
 	else
 		exam_fail(exam, remedy_replace(exam), "%s does not fit %s: %s",

@@ -181,7 +181,7 @@ void check_driver_start(const struct exam *exam)
 			  tried->working_driver, exam->survey->driver.library);
 }
 
-/* Joining the file's group is the usual way in, where that group is one made for the purpose. */
+/* The usual fix is to join the device file's group, unless that is root's. */
 static const char *gain_access(const struct exam *exam, const char *device)
 {
 	const mode_t read_and_write = S_IRGRP | S_IWGRP;

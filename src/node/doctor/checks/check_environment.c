@@ -94,7 +94,7 @@ void check_visible_devices(const struct exam *exam)
 		  tried->gpus);
 }
 
-/* libsycl has judged it: see filter_overrides(). */
+/* libsycl itself has judged the filter, in an experiment. */
 static void check_filter(const struct exam *exam, const char *name, const char *effect)
 {
 	struct pool *pool = exam->pool;
@@ -136,7 +136,7 @@ void check_device_allowlist(const struct exam *exam)
 				 exam->backend->name));
 }
 
-/* The variable is meant for a GPU that ROCm lacks, to pass as another of its generation. */
+/* The variable is meant to let an unsupported GPU pass as another of its generation. */
 void check_arch_override(const struct exam *exam)
 {
 	const struct gpus shown = exam->survey->driver.answer.gpus, real = exam->survey->true_gpus;
@@ -167,7 +167,7 @@ static bool defines_driver_function(const struct exam *exam, const struct librar
 	return false;
 }
 
-/* No experiment can take away what every program of the machine preloads. */
+/* No experiment can unload a library that /etc/ld.so.preload names. */
 static void check_machine_preloads(const struct exam *exam)
 {
 	const struct survey *survey = exam->survey;
@@ -191,7 +191,7 @@ void check_interference(const struct exam *exam)
 {
 	const struct experiments *tried = &exam->survey->experiments;
 
-	/* A preloaded library that is too old, for one, has a finding that says more. */
+	/* An earlier failure says more, as for a preloaded library that is too old. */
 	if (findings_failed(*exam->findings))
 		return;
 	if (tried->interfering.count)

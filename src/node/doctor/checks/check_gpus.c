@@ -21,7 +21,7 @@ static const char *select_variable(const struct exam *exam)
 	return names[0];
 }
 
-/* Leaves only the GPUs that started. NULL where none did. */
+/* A command that selects only the GPUs that started, or NULL if none did. */
 static const char *select_usable(const struct exam *exam)
 {
 	struct pool *pool = exam->pool;
@@ -42,8 +42,8 @@ static const char *select_usable(const struct exam *exam)
 }
 
 /*
- * One GPU that cannot be used is a failure where it leaves SYCL none: it is the only one, or the
- * adapter is an older one, which starts on all GPUs or none.
+ * An unusable GPU is a failure only if SYCL then has no GPU. That happens when it is the only GPU,
+ * or when the adapter starts either all GPUs or none, as one with no mends does.
  */
 static enum severity severity_of_unusable(const struct exam *exam)
 {

@@ -118,7 +118,8 @@ static void explain(const struct exam *exam, const struct device_code *code, con
 	tally->fault = holders.count ? text_format(pool, "no kernels for %s, only %s",
 						   first ? arch : exam->backend->devices,
 						   describe(pool, holders))
-				     : "no device code, as after a link by g++ or gfortran";
+				     : "no device code, as after a link by g++, by gfortran or for "
+				       "other targets";
 }
 
 static void tally_for(const struct exam *exam, const struct device_code *code, const char *arch,

@@ -5,9 +5,9 @@ enum trait {
 	NEEDS_ADAPTER = 2,
 	/* Also looks at the other runtimes that have an adapter, where a failure is a warning. */
 	EVERY_RUNTIME = 4,
-	/* Works out from files that loading would fail, so a load that succeeded overrules it. */
+	/* Predicts from files that loading fails, so it is skipped if loading succeeded. */
 	PREDICTS = 8,
-	/* Is overruled by an experiment in which the driver worked. */
+	/* Is skipped if the driver worked in an experiment. */
 	BLAMES_DRIVER = 16,
 	/* Is skipped for an adapter that does not fit the loader. */
 	NEEDS_FIT = 32,

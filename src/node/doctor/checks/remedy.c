@@ -25,7 +25,7 @@ const char *remedy_package_name(struct pool *pool, const struct survey *survey,
 		return NULL;
 	if (oneapi_is_from_pip(pool, survey->request.system_root, &runtime->oneapi))
 		return origin_wheel_name(pool, survey);
-	/* A publisher may have another name for them, which a package of another release shows. */
+	/* A site may rename its packages. An installed one for another release shows the name. */
 	FOR_EACH(package, survey->packages)
 		if (text_ends(package->name, package->release))
 			return text_format(pool, "%.*s%s",
@@ -99,8 +99,8 @@ const char *remedy_pip_install(const struct exam *exam, const char *prefix)
 }
 
 /*
- * The wheel is not on PyPI, where anybody could take its name, so the site is the only index. Its
- * release is named because pip would otherwise upgrade the runtime to the newest that is served.
+ * The wheel is not on PyPI, where anybody could take its name, so the site is the only index. The
+ * command names the release, or pip would upgrade the runtime to the newest that the site serves.
  */
 static const char *place_with_pip(const struct exam *exam, const struct runtime *runtime,
 				  bool force)
@@ -121,7 +121,7 @@ static const char *place_with_pip(const struct exam *exam, const struct runtime 
 				   "run %s, where SITE is the address of your urpack repository; "
 				   "or give pip the wheel's file",
 				   wheel);
-	/* The installer replaces its own adapter of another release unasked. */
+	/* An adapter that the installer placed is replaced without --force. */
 	force &= runtime->origin.kind != ORIGIN_INSTALLER || runtime->origin.altered;
 	return text_format(
 		pool, "run '%s'; or, if SITE is the address of a urpack repository with wheels, %s",
@@ -152,8 +152,8 @@ static const char *place(const struct exam *exam, const struct runtime *runtime,
 		return remedy_without_package(exam, runtime);
 	return text_format(
 		exam->pool,
-		"install the package %s and run '%s'; with no such package, run '%s', or "
-		"with no right to write there, 'urpack install --backend %s --prefix DIR'",
+		"install the package %s and run '%s'; with no such package, run '%s', or, if you "
+		"may not write there, 'urpack install --backend %s --prefix DIR'",
 		name, sync_command(exam, name, runtime, force),
 		install_command(exam, runtime, force), exam->backend->name);
 }
@@ -214,7 +214,7 @@ const char *remedy_load_runtime(const struct exam *exam, const struct runtime *r
 	return advice_prepend_directories(pool, exam->shell, path);
 }
 
-/* The package of the runtime's own release, if the adapter is just as that package has it. */
+/* The package for the runtime's release, if the faulty adapter is that package's own file. */
 static const char *package_at_fault(const struct exam *exam)
 {
 	const struct origin *origin = &exam->runtime->origin;
@@ -233,11 +233,11 @@ static const char *replace_in_place(const struct exam *exam)
 	const struct origin *origin = &runtime->origin;
 	const char *at_fault = package_at_fault(exam);
 
-	/* To place it again would change nothing. */
+	/* Placing the same file again would change nothing. */
 	if (at_fault && !origin->altered)
 		return text_format(
 			exam->pool,
-			"upgrade the package %s, which holds this very file, to one that "
+			"upgrade the package %s, which holds this same file, to one that "
 			"was built for this runtime; or run '%s'",
 			at_fault, install_command(exam, runtime, true));
 	if (origin->kind == ORIGIN_OWNED && text_equal(origin->release, runtime->oneapi.version))
@@ -312,7 +312,7 @@ const char *remedy_replace(const struct exam *exam)
 	const char *drop = advice_drop_directory(exam->pool, exam->shell, runtime->adapter.path);
 	const char *prefix = prefix_of_adapter(exam);
 
-	/* To take the only adapter off the path would give no GPU. */
+	/* Taking the only adapter off the library path would give no GPU. */
 	if (prefix)
 		return reinstall_prefix(exam, prefix);
 	if (runtime->origin.kind == ORIGIN_WHEEL && runtime->origin.altered)
@@ -351,7 +351,7 @@ static bool shares_its_directory(const struct exam *exam, const char *file)
 	return false;
 }
 
-/* Of the three ways to put the working library first, the first that changes nothing else. */
+/* There are three ways to put the working library first. This takes the least intrusive. */
 const char *remedy_prefer_driver(const struct exam *exam, const char *working)
 {
 	struct pool *pool = exam->pool;

@@ -14,7 +14,7 @@ static void find_own_prefix(struct pool *pool, struct survey *survey)
 		survey->own_prefix.path = prefix;
 }
 
-/* The libsycl that a program with no search path of its own gets; else a lone loader, or NULL. */
+/* The libsycl on the library path; else a loader that has no libsycl; else NULL. */
 static const char *on_library_path(struct pool *pool, const struct linker *linker)
 {
 	FOR_EACH(directory, linker->library_path) {
@@ -110,7 +110,7 @@ static bool is_of_own_prefix(struct pool *pool, const struct survey *survey,
 	return false;
 }
 
-/* A runtime that is yet to be examined, with what in the environment leads to it. */
+/* Records what in the environment selects this runtime. It is examined later. */
 static struct runtime select_runtime(struct pool *pool, const struct survey *survey,
 				     const struct oneapi *oneapi)
 {
@@ -158,7 +158,8 @@ static void examine(struct pool *pool, const struct survey *survey,
 		in_use ? (struct names){ 0 } : path_once_loaded(pool, survey, &runtime->oneapi);
 
 	names_extend(pool, &path, environment->linker.library_path);
-	/* In place of the DT_RPATH of a Python extension, which libsycl does not inherit. */
+	/* This stands in for the DT_RPATH by which a Python extension finds the venv's libraries.
+	 */
 	if (runtime->selected_by == SELECTED_BY_VENV && !runtime->on_library_path)
 		names_add(pool, &path, runtime->oneapi.library_directory);
 	runtime->linker = environment->linker;
@@ -182,8 +183,8 @@ static bool loads_the_same(struct pool *pool, const struct runtime *one,
 }
 
 /*
- * A program is never run, and its search path could lead to any code. So children load its runtime
- * only if that was found without the program, and they would load the very same files.
+ * A program's search path could lead to any code. So a child process loads the program's runtime
+ * only if doctor finds the same files without that search path.
  */
 static bool make_loadable(struct pool *pool, const struct survey *survey,
 			  const struct runtime *runtime, struct runtime *loadable)

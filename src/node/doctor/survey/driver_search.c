@@ -49,7 +49,7 @@ struct names driver_search_all(struct pool *pool, const struct runtime *runtime,
 	return distinct;
 }
 
-/* The adapter decides. With none, it is the one that this machine has. */
+/* The driver's soname that the adapter needs. With no adapter, the one that is installed. */
 static const char *soname_for(struct pool *pool, const struct runtime *runtime)
 {
 	const char *const *sonames = driver_of(runtime->backend)->sonames;
@@ -76,7 +76,7 @@ struct driver_facts driver_search(struct pool *pool, const struct runtime *runti
 
 	const char *real = sysroot_real(pool, runtime->linker.root, facts.library);
 
-	/* Not the "1.1" of some drivers' names, which is only the soname's. */
+	/* Some drivers end in ".so.1.1", which is not the driver's version. */
 	facts.version = text_capture(pool, real ?: "",
 				     "\\.so\\.([0-9]{3,4}\\.[0-9.]+|[0-9]+\\.[0-9]+\\.[0-9]+)$");
 	return facts;

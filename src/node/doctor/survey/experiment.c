@@ -5,10 +5,10 @@
 
 #include "lib/base/text.h"
 
-/* What the linker, the loader, its tracing and UMF read. Not those that choose the adapter. */
+/* Variables of the linker, the loader and UMF, except those that choose the adapter. */
 #define COMMON_SUSPECTS "^(LD_PRELOAD|LD_AUDIT|UR_ENABLE_LAYERS|UR_LAYER_.*|XPTI_.*|UMF_.*)$"
 
-/* The GPUs that there are with these changes, which are as in the environment of struct process. */
+/* Counts the GPUs after these changes to the environment, spelt as in struct process. */
 typedef size_t gpu_counter(struct pool *pool, const struct experiment_setup *setup,
 			   struct names changes);
 
@@ -113,10 +113,10 @@ static struct experiments find_interference(struct pool *pool, const struct expe
 
 	struct names blamed = variables_to_blame(pool, setup, count, suspects, &found.gpus);
 
-	/* A fault that passed by itself, as when another job ends, is not the variables' doing. */
+	/* The fault may have cleared by itself, as when another job ends. */
 	if (found.gpus && count(pool, setup, (struct names){ 0 }))
 		return (struct experiments){ 0 };
-	/* Nor could the innocent ones be ruled out, if the time ran out. */
+	/* If the time ran out, harmless variables may still be among the blamed. */
 	if (probe_is_past_deadline(setup->options))
 		return (struct experiments){ 0 };
 	FOR_EACH(change, blamed) {

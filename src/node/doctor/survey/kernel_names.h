@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "lib/host/elf.h"
+#include "node/machine/elf_sections.h"
 
 /* Start from { sections }, after elf_relocate() has filled in the pointers of RELOCATED_DATA. */
 struct kernel_reader {

@@ -6,6 +6,7 @@
 #include "lib/base/text.h"
 #include "lib/host/sysroot.h"
 #include "node/doctor/survey/survey.h"
+#include "node/machine/elf_sections.h"
 
 struct program_reader {
 	struct pool *pool;
@@ -56,9 +57,9 @@ static bool add_named_file(struct program_reader *reader, const char *outside, s
 			err,
 			"name the program that it starts, or for Python the package's directory",
 			"%s is a script", path);
-	/* The first refuses an object file. */
-	if (!elf_list_sections(&scratch, path, content, &sections, err) ||
-	    !elf_inspect(&scratch, path, content, &elf, err))
+	/* The second refuses an object file. */
+	if (!elf_inspect(&scratch, path, content, &elf, err) ||
+	    !elf_list_sections(&scratch, path, content, &sections, err))
 		return false;
 	if (elf.machine != reader->linker.machine)
 		return fail(err, "run doctor on a machine that can run it",

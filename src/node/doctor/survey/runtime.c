@@ -55,7 +55,7 @@ static struct names adapter_candidates(struct pool *pool, const struct runtime *
 	runtime_parse_list(pool, environment->search_path, &listed);
 	FOR_EACH(directory, listed)
 		names_add(pool, &candidates, path_join(pool, *directory, soname));
-	/* A loader in libsycl, as from 2026.2, looks beside itself first. */
+	/* From 2026.2 the loader is part of libsycl, and looks in its own directory first. */
 	if (loader_is_linked_in(runtime))
 		names_add_once(pool, &candidates, beside_loader(pool, runtime));
 	if (by_linker)
@@ -75,7 +75,7 @@ static bool lacks_only_the_driver(const struct backend *backend, const struct ch
 	return true;
 }
 
-/* The loader keeps the first that loads. Where none does, the first is the one to explain. */
+/* The loader keeps the first adapter that loads. If none does, doctor explains the first. */
 static void load_adapter(struct pool *pool, struct runtime *runtime, struct names candidates)
 {
 	const struct chain before = runtime->chain;
@@ -116,7 +116,7 @@ static void load_if_found(struct pool *pool, struct runtime *runtime, const char
 		linker_load(pool, &runtime->linker, &runtime->chain, NULL, path);
 }
 
-/* Loads all that comes before the adapter, and gives the entry's library. */
+/* Adds the libraries that are loaded before the adapter, and gives the one at `entry`. */
 static struct library load_program(struct pool *pool, struct runtime *runtime,
 				   const struct environment *environment)
 {
@@ -124,7 +124,7 @@ static struct library load_program(struct pool *pool, struct runtime *runtime,
 		load_if_found(pool, runtime, *name);
 	FOR_EACH(name, environment->machine_preloads)
 		load_if_found(pool, runtime, *name);
-	/* A program has its C++ library before it has libsycl, and all that follows shares it. */
+	/* A program loads its C++ library before libsycl, and later libraries share that copy. */
 	if (runtime->program)
 		program_load(pool, runtime->program, &runtime->linker, &runtime->chain);
 	else
@@ -143,7 +143,7 @@ static void load_runtime(struct pool *pool, struct runtime *runtime,
 	runtime->loader = load_program(pool, runtime, environment);
 	if (runtime->oneapi.libsycl)
 		runtime->libsycl = runtime->loader;
-	/* The search path decides which file that is, so it may not be the one beside libsycl. */
+	/* The search path chooses the loader, which may not be the one beside libsycl. */
 	if (names_has(runtime->libsycl.elf.needed, LOADER_NAME))
 		runtime->loader =
 			*(chain_find(&runtime->chain, LOADER_NAME) ?: &(struct library){ 0 });

@@ -13,7 +13,7 @@ static bool has_adapter(struct pool *pool, const struct backend *backend,
 {
 	const struct linker *linker = &environment->linker;
 	const char *stem = text_format(pool, "libur_adapter_%s.", backend->name);
-	/* Split more freely than the loader does, for that mistake is one to diagnose. */
+	/* The loader takes only commas. Other separators are a mistake that doctor reports. */
 	struct names directories = names_split(pool, environment->search_path ?: "", ",:;");
 
 	if (environment->force_load && strstr(environment->force_load, stem))
@@ -64,7 +64,8 @@ static struct candidates candidates_survey(struct pool *pool, const struct envir
 	return candidates;
 }
 
-/* An adapter weighs most: somebody chose to install it, while a GPU may only drive a display. */
+/* An installed adapter counts most: somebody chose to install it, while a GPU may only drive a
+ * display. */
 static int evidence(const struct candidate *candidate)
 {
 	return 4 * candidate->has_adapter + 2 * candidate->has_gpu + candidate->has_driver;

@@ -1,6 +1,6 @@
 /*
- * The facts of a machine, gathered without judging them or writing anything. All paths are inside
- * paths (host/sysroot.h), and results live in the pool.
+ * The facts of a machine, gathered without judging them or writing anything. Paths are spelt as the
+ * examined system sees them (host/sysroot.h), and results live in the pool.
  */
 #pragma once
 
@@ -32,8 +32,8 @@ struct environment {
 struct environment environment_read(struct pool *pool, const char *root, const char *library_path);
 
 /*
- * The same without the runtime that they lead to. The adapters that they name, whose soname is
- * `adapter`, go too unless that is NULL.
+ * The environment without the runtime on its library path. Unless `adapter` is NULL, the adapters
+ * with that soname are left out too.
  */
 struct environment environment_without_runtime(struct pool *pool, const struct environment *ours,
 					       const char *adapter);
@@ -59,7 +59,7 @@ struct adapter_package {
 	const char *release; /* "2025.3" */
 	const char *sha256;
 	const char *minimum_driver; /* or NULL */
-	const char *command; /* its sync command; NULL with --layout owned */
+	const char *command; /* the package's sync command; NULL with --layout owned */
 };
 
 struct adapter_packages LIST_OF(struct adapter_package);
@@ -81,7 +81,7 @@ struct origin {
 	const char *release;
 	const char *minimum_driver;
 	bool altered; /* it is not the file that the receipt describes */
-	bool is_packages_copy; /* an installed package has these very bytes */
+	bool is_packages_copy; /* an installed package holds the same file */
 };
 
 struct adapter_packages origin_packages(struct pool *pool, const char *system_root,
@@ -136,7 +136,7 @@ struct runtime {
 	const char *sycl_signature;
 	struct origin origin;
 	struct build_record build;
-	/* Zero, and so FIT_FITS, where there is no adapter to judge. */
+	/* Both are zero, which means FIT_FITS, where there is no adapter to judge. */
 	struct adapter_interface interface;
 	struct verdict fit;
 };
@@ -144,14 +144,14 @@ struct runtime {
 void runtime_examine(struct pool *pool, const struct survey *survey,
 		     const struct environment *environment, struct runtime *runtime);
 
-/* For children that are to find libraries as the runtime's programs do. */
+/* Makes a child process find libraries as the runtime's programs do. */
 struct probe_options runtime_probe_options(struct pool *pool, const struct survey *survey,
 					   const struct runtime *runtime);
 
 /* A list as the loader reads it from a variable. False when it would ignore the variable. */
 bool runtime_parse_list(struct pool *pool, const char *text, struct names *list);
 
-/* Whether its adapter is of no use with its loader. */
+/* Whether the runtime's loader cannot use the adapter at all. */
 bool runtime_has_misfit(const struct runtime *runtime);
 
 /* Whether its adapter comes from urpack 0.2.0 or earlier, which can give wrong results. */
@@ -172,14 +172,14 @@ const char *runtime_find(struct pool *pool, const struct runtime *runtime, const
 
 /* driver_search.c: finds a driver's libraries without loading them */
 
-/* All but the kernel's part and the answer. */
+/* Fills in everything except `kernel` and `answer`. */
 struct driver_facts driver_search(struct pool *pool, const struct runtime *runtime);
 
 /* The files of this name in the backend's places, whether the linker looks there or not. */
 struct names driver_search_places(struct pool *pool, const struct runtime *runtime,
 				  const char *soname);
 
-/* Each file of this name once: those that the linker finds, in its order, then the places'. */
+/* Each file of this name: first in the linker's order, then those in the backend's places. */
 struct names driver_search_all(struct pool *pool, const struct runtime *runtime,
 			       const char *soname);
 
@@ -189,7 +189,7 @@ struct experiment_setup {
 	const struct backend *backend;
 	struct probe_options options;
 	const char *driver; /* the library that was asked */
-	struct names other_drivers; /* those of the same name that it hides */
+	struct names other_drivers; /* other libraries of that name, which it hides */
 	const char *libsycl;
 };
 
@@ -199,10 +199,10 @@ struct experiments {
 	struct names interfering; /* other variables, without which all works */
 	struct names hiding; /* visibility variables, without which the driver has GPUs */
 	const char *working_driver; /* one of other_drivers */
-	size_t gpus; /* that there are, with the cause taken away */
+	size_t gpus; /* how many there are once the cause is removed */
 };
 
-/* For a driver that showed no GPU. `crashed`: it did not even come to an answer. */
+/* For a driver that showed no GPU. `crashed` means that it gave no answer at all. */
 struct experiments experiment_on_driver(struct pool *pool, const struct experiment_setup *setup,
 					bool crashed);
 
@@ -281,12 +281,12 @@ struct survey {
 	} own_prefix;
 	struct names searched; /* the roots in which oneAPI was looked for */
 	struct candidates candidates;
-	const struct backend *backend; /* all that follows is about this one */
+	const struct backend *backend; /* the fields below are about this backend */
 	struct adapter_packages packages;
 	struct LIST_OF(struct runtime) runtimes;
 	/* The runtime that the answers are about. A blank one, with no title, if there is none. */
 	const struct runtime *subject;
-	/* What children load: the subject, as far as no PROGRAM's own search path leads there. */
+	/* What child processes load: the subject, unless only the PROGRAM leads to it. */
 	const struct runtime *loadable;
 	struct driver_facts driver;
 	const char *compiler; /* or NULL */
