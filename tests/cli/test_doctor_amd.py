@@ -176,10 +176,11 @@ def test_a_full_gpu(node):
     assert (gpu["uuid"], gpu["state"], gpu["error"]) == ("GPU-" + "a" * 16, "full", 2)
 
 
-def test_the_hsa_runtime_is_missing(node):
+def test_the_hsa_runtime_is_missing(node, amd_parts):
     (node.rocm / "libhsa-runtime64.so.1").unlink()
     node.diagnose("driver-incomplete", "libhsa-runtime64.so.1")
-    assert node.gpus_in_sycl_ls() == 0
+    node.env["ROCM_PATH"] = share(amd_parts / "lib", node.top / "whole/lib").parent
+    node.cure("driver-incomplete")
 
 
 @pytest.mark.parametrize(

@@ -120,12 +120,18 @@ class TestAdapter:
         machine.diagnose("adapter-release", "built for oneAPI 2025.2", "that of oneAPI 2025.3")
         assert machine.gpus_in_sycl_ls() == 0
 
-    def test_a_module_of_another_release_is_still_loaded(self, machine):
+    @pytest.mark.parametrize("through", ["search path", "both", "force"])
+    def test_a_module_of_another_release_is_still_loaded(self, machine, through):
         machine.add_runtime("2025.2")
         machine.path.append(machine.root / "umf/0.11/lib")
         link(machine.root / "compiler/latest", "2025.3")
         old = machine.place(machine.parts.adapter("2025.2"), machine.top / "old", receipt=False)
-        machine.env["UR_ADAPTERS_SEARCH_PATH"] = old
+        if through in ("search path", "both"):
+            machine.env["UR_ADAPTERS_SEARCH_PATH"] = old
+        if through == "both":
+            machine.path.insert(0, old)
+        if through == "force":
+            machine.env["UR_ADAPTERS_FORCE_LOAD"] = old / FILE
         machine.cure("adapter-release", old)
 
     def test_equal_tables_do_not_excuse_another_release(self, machine):
