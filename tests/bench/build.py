@@ -9,7 +9,7 @@ from pathlib import Path
 
 from support import TOP, URPACK, run
 from support.measure import cost, scratch_directory
-from support.sample import SAMPLE
+from support.sample import NO_MENDS, SAMPLE
 
 
 def given(name, otherwise):
@@ -32,6 +32,7 @@ def main():
         given("CUDA", kit / "cuda"),
         "--umf",
         given("UMF", kit / "umf"),
+        *(NO_MENDS if given("SOURCE", SAMPLE) == SAMPLE else []),
     ]
     command = os.environ.get("BASELINE")
     with scratch_directory():

@@ -19,7 +19,14 @@ from support import (
     urpack_json,
     write_json,
 )
-from support.sample import SAMPLE, build_arguments, build_sample, copy_sample, working_sample
+from support.sample import (
+    NO_MENDS,
+    SAMPLE,
+    build_arguments,
+    build_sample,
+    copy_sample,
+    working_sample,
+)
 from support.upstream import Server, pinned_manifest, sha256
 
 
@@ -191,6 +198,15 @@ def test_tracing_on_needs_cupti_and_xpti(kit, tmp_path):
     assert b"sample tracing" not in shipped().read_bytes()
 
 
+def test_tracing_that_does_not_compile_fails_the_build_only_if_it_was_asked_for(kit, tmp_path):
+    source = copy_sample(tmp_path / "source", {"../xpti/src/xpti_proxy.cpp": "#error changed\n"})
+    arguments = [*build_arguments(kit, source, conda_prefix("cuda-12.4")), "--no-unity"]
+    assert "#error changed" in urpack(*arguments, "--tracing", "on", status=1).stderr
+    result = urpack(*arguments, "--json")
+    assert "so it is built with --tracing off" in result.stderr
+    assert not provenance(json.loads(result.stdout))["toolchain"]["tracing"]
+
+
 def test_a_source_that_is_no_single_unit_gets_the_plain_build(kit, tmp_path):
     clash = "\nstatic int clash = 1;\n"
     source = copy_sample(
@@ -234,6 +250,7 @@ def test_with_intels_runtime_the_function_list_must_match_and_its_umf_is_used(ki
     source = copy_sample(tmp_path / "source")
     arguments = [
         "build",
+        *NO_MENDS,
         "--source",
         source,
         "--cuda",
@@ -304,9 +321,12 @@ def test_the_conda_toolchain_needs_no_more_than_intels_loader_and_is_reproducibl
     arguments = ["--oneapi", "2025.3", "--source", SAMPLE, "--toolchain", "conda"]
     urpack("fetch", *arguments, "--cache", "cache", env=online, timeout=1200)
     shutil.copytree("cache", "copied", symlinks=True)
-    first = urpack_json("build", *arguments, "--cache", "cache", "--offline")
+    first = urpack_json("build", *arguments, *NO_MENDS, "--cache", "cache", "--offline")
     shutil.rmtree("cache")
-    assert urpack_json("build", *arguments, "--cache", "copied", "--offline", umask=0o077) == first
+    assert (
+        urpack_json("build", *arguments, *NO_MENDS, "--cache", "copied", "--offline", umask=0o077)
+        == first
+    )
     record = provenance(first)
     assert record["toolchain"]["kind"] == "conda" and record["toolchain"]["tracing"]
     assert record["floors"]["glibcxx"] is None

@@ -1,13 +1,43 @@
 """How a build chooses mends. tests/mends has what they do."""
 
-import json
+import re
 from pathlib import Path
 
 import pytest
 
-from support import conda_prefix, oneapi_prefix, snapshot, urpack, urpack_json, write_json
-from support.mended import write_source
-from support.sample import build_arguments
+from support import (
+    TOP,
+    conda_prefix,
+    oneapi_prefix,
+    snapshot,
+    urpack,
+    urpack_json,
+    write_json,
+)
+from support.mended import mended_on, write_source  # noqa: F401
+from support.sample import SAMPLE, build_arguments
+
+ADAPTER = Path("source/unified-runtime/source/adapters/cuda")
+CONFS = {path.parent.name: path.read_text() for path in TOP.glob("src/adapter/mends/*/mend.conf")}
+
+
+def field(mend, name):
+    """The words of a field in the first paragraph of a mend's mend.conf."""
+    found = re.search(rf"^{name}:(.*(\n .*)*)", CONFS[mend].partition("\n\n")[0], re.M)
+    return found[1].split() if found else []
+
+
+OF_CUDA = sorted(mend for mend in CONFS if "cuda" in field(mend, "Backends"))
+
+
+@pytest.fixture
+def build():
+    """The arguments that build a copy of the working sample, which is in ./source."""
+    return [
+        *("build", "--oneapi", "2025.3", "--source", write_source(Path("source"), "2025.3")),
+        *("--cuda", conda_prefix("cuda-12.4"), "--umf", oneapi_prefix("2025.3")),
+        *("--tracing", "off", "--cache", "cache", "--format", "tar", "--no-node-program"),
+    ]
 
 
 def edit(path, before, after):
@@ -15,43 +45,136 @@ def edit(path, before, after):
     path.write_text(path.read_text().replace(before, after))
 
 
+def planned(*arguments):
+    return urpack_json(*arguments, "--dry-run")["items"][0]
+
+
+def lacking(record):
+    return {mend["name"]: mend["reason"] for mend in record["mends_lacking"]}
+
+
+COPY = "std::memcpy(ArgPointers"
+CALL = "cuMemcpy2DAsync("
+
+
+@pytest.mark.parametrize(
+    "mend, file, before, after",
+    [
+        ("argument-size", "kernel.hpp", COPY, "memcpy(ArgPointers"),
+        ("argument-size", "kernel.hpp", COPY, f"// {COPY}"),
+        ("argument-size", "kernel.hpp", COPY, f"our{COPY}"),
+        ("argument-size", "kernel.hpp", COPY, f"{COPY}[Index], Arg, 0); {COPY}"),
+        ("host-import", "enqueue.cpp", CALL, f"/* {CALL} */ other("),
+        ("host-import", "enqueue.cpp", CALL, f'other("{CALL}", '),
+        ("host-import", "enqueue.cpp", CALL, "cuMemcpy2DAsyncBatch("),
+        ("lazy-start", "platform.cpp", "cuEventRecord(EvBase", "cuEventRecord(First"),
+    ],
+    ids="reworded comment longer-name twice call-in-comment call-in-string longer-call half".split(),
+)
+def test_a_lost_mend_of_results_stops_a_build_and_a_dry_run(build, mend, file, before, after):
+    edit(ADAPTER / file, before, after)
+    source = snapshot(Path("source"))
+    dry = urpack(*build, "--dry-run", status=1).stderr
+    assert not Path("cache").exists()
+    said = urpack(*build, status=1).stderr
+    assert said == dry and f"  - {mend}: " in said and f"--no-mend {mend}" in said
+    assert not Path("dist").exists() and snapshot(Path("source")) == source
+
+    remedy = [word for pair in re.findall(r"(--no-mend) ([-\w]+)", said) for word in pair]
+    plan = planned(*build, *remedy)
+    assert lacking(plan)[mend] == "off" and mend not in plan["mends"]
+
+
+def test_a_source_that_takes_no_mend_is_told_to_turn_all_off(kit):
+    said = urpack(*build_arguments(kit, SAMPLE, mends=True), status=1).stderr
+    assert "add --no-mend all" in said and not Path("dist").exists()
+
+
+def test_a_lost_mend_of_speed_is_only_a_warning(build):
+    edit(ADAPTER / "command_buffer.cpp", "auto SyncPoints", "auto Points")
+    said = urpack(*build, "--dry-run")
+    assert re.search("warning: .* graph-finalize, which is only for speed", said.stderr)
+    assert "lacks      graph-finalize\n" in said.stdout
+    (mend,) = planned(*build)["mends_lacking"]
+    assert (mend["corrects"], mend["reason"]) == ("speed", "unrecognised")
+
+
+def test_a_cured_source_lacks_nothing_but_a_comment_is_no_cure(build):
+    edit(ADAPTER / "command_buffer.cpp", "auto SyncPoints", "const auto &SyncPoints")
+    edit(ADAPTER / "kernel.hpp", COPY, f"/* if (Size > ParamSizes[Index]) */ {COPY}")
+    plan = planned(*build)
+    assert "graph-finalize" not in plan["mends"] and "argument-size" in plan["mends"]
+    assert not plan["mends_lacking"]
+
+
 @pytest.mark.slow
-def test_a_mend_applies_wholly_or_not_at_all_and_not_to_a_cured_source():
-    source = write_source(Path("source"), "2025.3")
-    adapter = source / "unified-runtime/source/adapters/cuda"
-    # One of a mend's four places, a cure, a place that is there twice, and a call that is gone.
-    edit(adapter / "memory.cpp", "DeviceIdx", "index")
-    edit(adapter / "command_buffer.cpp", "auto Sync", "const auto &Sync")
-    edit(adapter / "kernel.hpp", "// Fault: a later", "void addArg() {} // Fault: a later")
-    edit(adapter / "enqueue.cpp", "must(cuMemcpy2DAsync(&copy, stream));", "")
-    before = snapshot(source)
-    said = urpack(
-        *("build", "--oneapi", "2025.3", "--source", source, "--cuda", conda_prefix("cuda-12.4")),
-        *("--umf", oneapi_prefix("2025.3"), "--tracing", "off", "--cache", "cache"),
-        *("--format", "tar", "--no-node-program", "--json"),
-    )
-    record = json.loads(said.stdout)["items"][0]["provenance"]["source"]
-    unrecognised = ["sub-buffer", "null-accessor", "host-import"]
-    dropped = {mend["name"]: mend["reason"] for mend in record["mends_dropped"]}
-    assert dropped == {"graph-finalize": "cured", **dict.fromkeys(unrecognised, "unrecognised")}
-    applied = {mend["name"] for mend in record["mends"]}
-    assert "argument-size" in applied and not applied & dropped.keys()
-    assert all(f"lacks the mend {name}" in said.stderr for name in unrecognised)
-    assert "graph-finalize" not in said.stderr and snapshot(source) == before
+def test_a_mend_that_does_not_compile_is_named(build):
+    for name in "ur_ddi.h", "tables.def":
+        edit(Path("source/unified-runtime/include") / name, "pfnContextMemcpyExp", "pfnRenamed")
+    said = urpack(*build, status=1).stderr
+    assert "the mend context-copy does not compile" in said and "--no-mend context-copy;" in said
+    assert "plain build" not in said and not Path("dist").exists()
 
 
-def test_the_plan_names_the_mends_and_a_misspelt_one_is_refused(kit):
-    arguments = [*build_arguments(kit), "--dry-run"]
-    wanted = urpack_json(*arguments, "--no-mend", "host-import")["items"][0]["mends"]
-    assert "graph-finalize" in wanted and "host-import" not in wanted
-    assert urpack_json(*arguments, "--no-mend", "all")["items"][0]["mends"] == []
-    assert "'host-import'?" in urpack(*arguments, "--no-mend", "host-imprt", status=2).stderr
+def test_a_plan_with_no_source_says_that_it_tried_no_mend():
+    arguments = ["build", "--oneapi", "2025.3", "--cuda", "pinned", "--cache", "cache"]
+    plan = planned(*arguments)
+    assert sorted(plan["mends"]) == OF_CUDA and "mends_lacking" not in plan
+    assert "no mend was tried" in urpack(*arguments, "--dry-run").stdout
 
 
-def test_the_manifest_and_the_option_turn_mends_off_together(kit):
-    arguments = [*build_arguments(kit), "--dry-run"]
-    everything = urpack_json(*arguments)["items"][0]["mends"]
-    write_json(Path("manifest.json"), {"mends": {"off": everything[:2]}})
-    assert (
-        urpack_json(*arguments, "--no-mend", everything[2])["items"][0]["mends"] == everything[3:]
-    )
+def test_the_manifest_and_the_option_turn_mends_off_together(build):
+    write_json(Path("manifest.json"), {"mends": {"off": ["argument-size"]}})
+    plan = planned(*build, "--no-mend", "graph-finalize")
+    assert lacking(plan) == {"argument-size": "off", "graph-finalize": "off"}
+    assert planned(*build, "--no-mend", "all")["mends"] == []
+    assert "'host-import'?" in urpack(*build, "--no-mend", "host-imprt", status=2).stderr
+
+
+def test_each_name_that_was_released_is_still_accepted(build):
+    released = """
+        native-command buffer-map buffer-migration sub-buffer null-accessor argument-size
+        graph-finalize queue-release quiet-queries program-binary host-import lazy-start nvml
+        local-memory launch-capabilities context-copy group-size event-times submit-time fill
+        fill-2d barrier group-shape free-memory
+    """.split()
+    write_json(Path("manifest.json"), {"mends": {"off": released}})
+    heirs = {mend for mend in CONFS if {mend, *field(mend, "Formerly")} & set(released)}
+    assert not heirs & set(planned(*build)["mends"])
+
+
+def test_a_mend_is_left_out_with_the_one_that_it_needs_or_took_in(build):
+    links = [
+        (mend, other, reason)
+        for mend in OF_CUDA
+        for name, reason in [("Needs", "needs another"), ("Formerly", "off")]
+        for other in field(mend, name)[:1]
+    ]
+    assert links
+    for mend, other, reason in links:
+        result = urpack(*build, "--no-mend", other, "--dry-run")
+        assert re.search(f"warning: .* lacks the mend {mend}[,:].* {other}", result.stderr)
+        assert lacking(planned(*build, "--no-mend", other))[mend] == reason
+
+
+IN_CI = {"lazy-start", "fill"}
+
+
+@pytest.mark.parametrize(
+    "mend",
+    [
+        pytest.param(mend, marks=pytest.mark.slow if mend in IN_CI else pytest.mark.exhaustive)
+        for mend in OF_CUDA
+    ],
+)
+def test_an_adapter_that_lacks_one_mend_works_and_says_which(mended_on, mend):  # noqa: F811
+    mended = mended_on("2026.2")
+    record = mended.provenance(off=mend)
+    assert record["mends_off"] == [mend] and lacking(record).pop(mend) == "off"
+    assert sorted([*lacking(record), *(kept["name"] for kept in record["mends"])]) == OF_CUDA
+    library = (mended.adapter(mend) / "lib/libur_adapter_cuda.so.0").read_bytes()
+    line = re.search(rb"urpack-build-1 [^\0]*", library)[0].decode()
+    assert f"{mend}={field(mend, 'Corrects')[0]}" in line.split()
+
+    check = "host-import" if "host-import" not in lacking(record) else "quiet-queries"
+    assert f"{check}: right" in mended.run(TOP / "tests/gpu/mends_host.cpp", check, off=mend).stdout

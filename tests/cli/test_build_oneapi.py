@@ -8,7 +8,7 @@ import pytest
 
 from support import BUILT_IN, libraries, oneapi_prefix, run, urpack, urpack_json, write_json
 from support.loaders import SONAME, START, libsycl_in, real_runtime, share
-from support.sample import SAMPLE
+from support.sample import NO_MENDS, SAMPLE, real_tables, sample_with
 from support.upstream import Server, pinned_manifest
 
 DRY_RUN = ["--dry-run", "--cache", "cache"]
@@ -104,13 +104,38 @@ def test_the_newest_release_is_added_only_when_nothing_chose_one(kit):
     assert planned("--also-newest")[0] == ["2025.3", NEWEST]
     assert planned("--also-newest", "--oneapi", "2025.3")[0] == ["2025.3"]
     for option, value in (("--source", SAMPLE), ("--umf", kit / "umf")):
-        releases, said = planned("--also-newest", option, value)
-        assert releases == ["2025.3"] and f"{option} is of one release" in said
+        releases, said = planned("--also-newest", option, value, *NO_MENDS)
+        assert releases == ["2025.3"] and f"{option} applies to one release" in said
 
     header = shutil.copytree(kit / "cuda", Path("old")) / "include/cuda.h"
     header.write_text(header.read_text().replace("12020", "11080"))
     releases, said = planned("--also-newest", "--cuda", "old")
     assert releases == ["2025.3"] and f"leaving out oneAPI {NEWEST}: CUDA 11.8" in said
+
+
+def test_every_other_release_is_added_that_this_machine_can_build(kit):
+    assert sorted(planned("--also-others")[0]) == planned("--oneapi", "all")[0]
+    header = shutil.copytree(kit / "cuda", Path("old")) / "include/cuda.h"
+    header.write_text(header.read_text().replace("12020", "11080"))
+    releases, said = planned("--also-others", "--cuda", "old")
+    assert releases == ["2025.3", "2025.2"] and said.count("CUDA 11.8 in") == 3
+
+
+def test_oneapi_takes_a_list():
+    assert planned("--oneapi", "2026.1,2025.3,2026.1.2")[0] == ["2026.1", "2025.3"]
+    for arguments, complaint in [
+        (["2025.3,2019.1"], "2019.1"),
+        ([","], "names no release"),
+        (["2025.3,2026.1", "--source", SAMPLE], "one --source cannot serve several"),
+    ]:
+        assert complaint in urpack("build", *DRY_RUN, "--oneapi", *arguments, status=2).stderr
+
+
+def test_a_source_of_another_release_is_told_which():
+    source = ["--source", sample_with(Path("source"), real_tables("2026.2")), *NO_MENDS]
+    remedy = urpack_json("build", *DRY_RUN, *source, status=1)["error"]["remedy"]
+    assert "add --oneapi 2026.2 (" in remedy
+    assert planned(*source, "--oneapi", "2026.2")[0] == ["2026.2"]
 
 
 def test_the_newest_release_is_built_beside_the_default_and_cannot_fail_it(kit):

@@ -121,9 +121,26 @@ def test_git_and_the_archive_give_the_same_record(server, kit, repository):
     shutil.rmtree("cache")
     assert fetch(env={"PATH": "/nonexistent"}) == by_git
     shutil.rmtree("cache")
-    server.fallback = status(500)
+    server.fallback = status(404)
     assert "trying the archive" in urpack(*FETCH).stderr
     assert fetch() == by_git
+
+
+@pytest.mark.parametrize("failing", [0, 2, 3])
+def test_git_is_tried_again_at_each_of_its_steps(server, kit, repository, failing):
+    pinned_manifest(server, kit, {"git": f"{server.url}/llvm", "commit": repository})
+    serve = server.fallback
+    server.fallback = [*[serve] * failing, status(503), serve]
+    result = urpack(*FETCH, env={"URPACK_NETWORK_TIMEOUT": 3})
+    assert "again, after" in result.stderr and files_of(fetch()) == needed()
+
+
+@pytest.mark.parametrize("code, tries", [(503, 4), (429, 4), (404, 1), (403, 1)])
+def test_git_gives_up_when_a_download_would(server, kit, repository, code, tries):
+    pinned_manifest(server, kit, {"git": f"{server.url}/llvm", "commit": repository})
+    server.fallback = status(code)
+    assert "--source" in urpack(*FETCH, status=1, env={"URPACK_NETWORK_TIMEOUT": 3}).stderr
+    assert len(server.requests) == tries
 
 
 def test_a_commit_alone_is_never_taken_from_an_archive(server, kit, repository):
@@ -190,6 +207,18 @@ def test_the_pinned_archive_brought_by_hand_counts_as_the_pin(server):
     assert fetch() == item
 
 
+@pytest.mark.parametrize("name", ["v0.1.0.tar.gz", "llvm-0.1.0.tar.gz"])
+def test_a_file_with_the_name_of_the_pinned_archive_must_have_its_hash(server, kit, name):
+    pinned = pin(server, "/intel/llvm/archive/v0.1.0.tar.gz", tar_of())
+    pinned_manifest(server, kit, pinned)
+    other = pin(server, f"/{name}", tar_of(top="other"))
+    Path(name).write_bytes(server.routes[f"/{name}"])
+    for given in name, other["url"]:
+        said = urpack(*FETCH, "--source", given, status=1).stderr
+        assert pinned["sha256"] in said and other["sha256"] in said and "another name" in said
+    assert not fetch("--source", Path(name).rename("own.tar.gz"))["source"]["pinned"]
+
+
 def test_source_takes_an_address_with_or_without_a_hash(server):
     other = pin(server, "/other.tgz", tar_of(top="other"))
     assert other["sha256"] in urpack(*FETCH, "--source", other["url"]).stderr
@@ -221,7 +250,11 @@ def test_progress_shows_on_a_terminal_only(server):
     assert " MB" not in urpack("fetch", "--cache", "other").stderr
     ours, theirs = pty.openpty()
     subprocess.run(
-        [URPACK, *FETCH], env=ENVIRONMENT, stderr=theirs, stdout=subprocess.DEVNULL, check=True
+        [URPACK, *FETCH],
+        env={**ENVIRONMENT, "TERM": "xterm"},
+        stderr=theirs,
+        stdout=subprocess.DEVNULL,
+        check=True,
     )
     assert b" MB" in os.read(ours, 65536)
     os.close(ours), os.close(theirs)

@@ -126,6 +126,7 @@ def test_offline_names_all_that_the_cache_lacks():
     assert all(
         what in said for what in ("the source of", "the pinned CUDA", "the UMF of", "urpack fetch")
     )
+    assert "--umf DIR" in said and "--cuda DIR" in said
 
 
 def test_the_conda_toolchain_needs_micromamba(kit):

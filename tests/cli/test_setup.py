@@ -106,7 +106,7 @@ def test_make_packages_passes_its_variables(kit, tmp_path):
         f"SOURCE={source}",
         f"CUDA={kit}/cuda",
         f"UMF={kit}/umf",
-        f"FLAGS=--oneapi 2025.3 --cache {tmp_path}/cache --output {tmp_path}/dist",
+        f"FLAGS=--no-mend all --cache {tmp_path}/cache --output {tmp_path}/dist",
     )
     for name in ("oneapi-ur-cuda-2025.3", "oneapi-ur"):
         files = Path("dist").glob(f"{name}[-_][0-9]*")

@@ -3,16 +3,20 @@
 import json
 import os
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 
 from support import BUILT_IN, URPACK, need, run, snapshot, urpack, urpack_json, write_json
+from support.mended import write_source
 from support.sample import copy_sample
 from support.upstream import Server, commit_all, git_backend, path_with_only, pinned_manifest
 
 MANIFEST = Path("manifest.json")
 ITEM = {"backend": "cuda", "oneapi_version": "2025.3"}
+# The sample that these repositories hold takes none.
+NO_MENDS = {"mends": {"off": ["all"]}}
 
 
 class Upstream:
@@ -39,7 +43,8 @@ class Upstream:
 
     def manifest(self, items=(ITEM,), **source):
         source = {key: value for key, value in {**self.source, **source}.items() if value}
-        write_json(MANIFEST, {"items": items, "releases": {"2025.3": {"source": source}}})
+        releases = {"2025.3": {"source": source}}
+        write_json(MANIFEST, {"items": items, **NO_MENDS, "releases": releases})
 
 
 @pytest.fixture
@@ -100,6 +105,7 @@ def test_the_highest_patch_tag_is_pinned_by_its_commit(upstream, annotated):
 LAYOUTS = {
     "tabs, CRLF, a mark and other spellings": (
         '\ufeff{\r\n\t"package": {"vendor": "Caf\\u00e9 \\"}{\\" é"},\r\n'
+        '\t"mends": {"off": ["all"]},\r\n'
         '\t"items": [ {"oneapi_version": 2025.3, "backend": "CUDA"} ],\r\n'
         '\t"releases": {\r\n\t\t"v2025.3.2" : {\r\n\t\t\t"s\\u006furce": {\r\n'
         '\t\t\t\t"git": "@GIT@",\r\n\t\t\t\t"tag"  :  "v0.1.0"'
@@ -109,7 +115,7 @@ LAYOUTS = {
         '{"releases":{"2025.3":{"checked":"gpu","note":"ours","source":{'
         f'"url":"@GIT@.tar.gz","sha256":"{"0" * 64}",'
         '"tag":"v0.1.0","git":"@GIT@","mirrors":["@GIT@.tgz"]'
-        '}}},"items":[{"backend":"cuda","oneapi_version":"2025.3"}]}\n'
+        '}}},"mends":{"off":["all"]},"items":[{"backend":"cuda","oneapi_version":"2025.3"}]}\n'
     ),
 }
 
@@ -206,7 +212,7 @@ def test_two_releases_that_share_a_source_both_follow_it(upstream):
         "items": [{**ITEM, "oneapi_version": version} for version in versions],
         "releases": {version: {"source": {"git": upstream.url}} for version in versions},
     }
-    write_json(MANIFEST, manifest)
+    write_json(MANIFEST, {**manifest, **NO_MENDS})
     for version in versions:
         assert urpack_json("update", "--oneapi", version, "--tag", "v7.1.9", "--dry-run")["changed"]
     urpack("update")
@@ -222,7 +228,7 @@ def test_with_no_items_each_release_is_followed_and_a_server_is_asked_once(upstr
     releases["2025.3"]["source"]["tag"] = "v0.1.0"
     releases["2026.0"]["source"]["tag"] = "v0.2.0"
     releases["2026.1"]["source"]["tag"] = "v0.3.0"
-    write_json(MANIFEST, {"releases": releases})
+    write_json(MANIFEST, {"releases": releases, **NO_MENDS})
     upstream.release("v0.1.1", "v0.2.1", "v6.0.1")
 
     found = {row["oneapi_version"]: row for row in urpack_json("update")["releases"]}
@@ -248,6 +254,24 @@ def test_build_takes_the_pins_of_a_patch_and_of_a_new_release(upstream, kit):
         (commit, True) for commit in commits
     ]
     assert len(list(Path("dist").glob("oneapi-ur-cuda-2027.0_*.deb"))) == 1
+
+
+def test_a_tag_whose_source_loses_a_mend_of_results_is_not_pinned(upstream):
+    manifest = json.loads(MANIFEST.read_text())
+    write_json(MANIFEST, {**manifest, "mends": {}})
+    write_source(Path("working"), "2025.3")
+    shutil.copytree("working", upstream.directory, dirs_exist_ok=True)
+    upstream.release("v0.1.1")
+    assert "mend" not in urpack("update").stderr and written()["source"]["tag"] == "v0.1.1"
+
+    kernel = upstream.directory / "unified-runtime/source/adapters/cuda/kernel.hpp"
+    kernel.write_text(kernel.read_text().replace("std::memcpy(ArgPointers", "memcpy(ArgPointers"))
+    upstream.release("v0.1.2")
+    for option in [], ["--dry-run"]:
+        assert "mends.off" in refused("- argument-size: kernel.hpp has 0 places", *option)
+    write_json(MANIFEST, {**manifest, "mends": {"off": ["argument-size"]}})
+    urpack("update")
+    assert written()["source"]["tag"] == "v0.1.2"
 
 
 def test_what_cannot_be_followed_is_an_error_with_a_way_on(upstream, tmp_path):

@@ -94,7 +94,7 @@ def test_an_installed_release_that_the_manifest_lacks_is_measured(kit, tmp_path)
     (tmp_path / "oneapi/umf").mkdir()
     (tmp_path / "oneapi/umf/1.9").symlink_to(kit / "umf")
     build = ["build", "--oneapi", "2031.0", "--oneapi-root", "oneapi", "--cuda", kit / "cuda"]
-    build += ["--cache", "cache"]
+    build += ["--cache", "cache", "--no-mend", "all"]
     assert "unknown oneAPI release" in urpack(*build, status=2).stderr
     (item,) = urpack_json(*build, "--source", sample_with(Path("source"), tables))["items"]
     assert item["provenance"]["oneapi_version"] == "2031.0"

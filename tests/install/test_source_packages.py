@@ -293,8 +293,10 @@ def test_patches_and_mends_are_in_the_changelog_and_in_a_rebuild(kit, tmp_path, 
         "int count_nodes(int &nodes) { auto SyncPoints = nodes; return SyncPoints; }\n"
     )
     Path("100% site.patch").write_text(PATCH)
-    flags = ["--patch", "100% site.patch", "--no-mend", "program-binary", "--no-node-program"]
-    urpack(*build(kit, tmp_path, *flags, source=source))
+    flags = ["--patch", "100% site.patch", "--no-node-program"]
+    for mend in urpack_json("build", "--dry-run", "--cuda", "pinned")["items"][0]["mends"]:
+        flags += ["--no-mend", mend] * (mend != "graph-finalize")
+    urpack(*build(kit, tmp_path, *flags, source=source, mends=True))
 
     changes = rpm_tag(packages_in("dist", "rpm")[0], "CHANGELOGTEXT")
     assert "- Apply the patch 100% site.patch (" in changes

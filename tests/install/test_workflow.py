@@ -54,7 +54,8 @@ def tag_upstream(tmp_path):
     with Server(fallback=git_backend(source.parent)) as server:
         pin = {"tag": "v0.1.0", "commit": commit_all(source), "git": f"{server.url}/llvm"}
         items = [{"backend": "cuda", "oneapi_version": RELEASE}]
-        write_json(Path("manifest.json"), {"items": items, "releases": {RELEASE: {"source": pin}}})
+        release = {"source": pin, "mends": {"off": ["all"]}}
+        write_json(Path("manifest.json"), {"items": items, "releases": {RELEASE: release}})
         yield tag
 
 

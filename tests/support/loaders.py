@@ -68,7 +68,7 @@ class Built:
         urpack(
             *("build", "--oneapi", release, "--source", source, "--cuda", kit / "cuda"),
             *("--umf", umf, "--cache", directory / "cache", "--output", self.dist, *options),
-            *("--format", "rpm,deb,sh", "--release", 2),
+            *("--format", "rpm,deb,sh", "--release", 2, "--no-mend", "all"),
         )
         self.unpack(directory)
 

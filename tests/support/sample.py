@@ -8,6 +8,8 @@ import pytest
 from support import BUILT_IN, TOP, need, oneapi_prefix, release_of, run, urpack_json
 
 SAMPLE = TOP / "tests/sample/llvm"
+# This sample only lists devices, so no mend finds its place there. support.mended has one that works.
+NO_MENDS = ["--no-mend", "all"]
 
 
 @pytest.fixture(scope="session")
@@ -19,10 +21,11 @@ def kit(tmp_path_factory):
     return directory
 
 
-def build_arguments(kit, source=SAMPLE, cuda=None):
+def build_arguments(kit, source=SAMPLE, cuda=None, mends=False):
     """Builds the sample as oneAPI 2025.3's adapter into ./dist, with ./cache."""
     return [
         "build",
+        *([] if mends else NO_MENDS),
         "--oneapi",
         "2025.3",
         "--source",

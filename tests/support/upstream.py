@@ -133,6 +133,7 @@ def pinned_manifest(server, kit, source=None, path="manifest.json"):
         Path(path),
         {
             "items": [{"backend": "cuda", "oneapi_version": "2025.3"}],
+            "mends": {"off": ["all"]},
             "releases": {
                 "2025.3": {
                     "source": {

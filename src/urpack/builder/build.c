@@ -8,8 +8,7 @@
 #include "lib/base/text.h"
 #include "urpack/audit/audit.h"
 #include "urpack/builder/compile/cmake.h"
-#include "urpack/builder/source/source.h"
-#include "urpack/builder/source/source_interface.h"
+#include "urpack/builder/source_review.h"
 #include "urpack/builder/toolchain/toolchain.h"
 #include "urpack/io/digest.h"
 #include "urpack/io/parallel.h"
@@ -23,11 +22,9 @@ struct work {
 	const struct plan *plan;
 	const char *name;
 	struct tools tools;
-	struct source source;
+	struct source_review review;
 	struct sdk vendor;
 	struct sdk umf;
-	struct guard_job guard;
-	struct mending mending;
 	struct cmake_job job;
 };
 
@@ -58,7 +55,6 @@ static bool get_sdks(struct pool *pool, const struct cache *cache, struct work *
 
 	work->vendor = plan->vendor.sdk;
 	work->umf = plan->umf.sdk;
-	work->guard.backend = plan->item.backend;
 	if (!work->vendor.root &&
 	    (!download(pool, cache, &plan->vendor.download, &prefix, err) ||
 	     !builder->open_download(pool, &plan->request, prefix, &work->vendor, err)))
@@ -84,7 +80,7 @@ static bool get_compiler(struct pool *pool, const struct build_options *options,
 static bool choose_tracing(struct pool *pool, enum tracing wanted, struct work *work,
 			   struct error *err)
 {
-	bool has_xpti = path_find(pool, work->source.tree, "xpti/src/xpti_proxy.cpp", NULL);
+	bool has_xpti = path_find(pool, work->review.source.tree, "xpti/src/xpti_proxy.cpp", NULL);
 
 	if (wanted == TRACING_OFF)
 		return true;
@@ -96,15 +92,6 @@ static bool choose_tracing(struct pool *pool, enum tracing wanted, struct work *
 			: fail(err,
 			       "give --source all of intel/llvm, or xpti beside unified-runtime",
 			       "--tracing on, but the source has no xpti directory");
-}
-
-static void choose_mends(struct pool *pool, struct work *work)
-{
-	work->mending = mending_choose(pool, work->plan->item.backend, work->plan->mends_off,
-				       work->source.tree);
-	FOR_EACH(mend, work->mending.lacking)
-		if (text_equal(mend->reason, MEND_UNRECOGNISED))
-			log_step("%s lacks the mend %s: %s", work->name, mend->name, mend->detail);
 }
 
 static bool find_hwloc(struct pool *pool, struct work *work, struct error *err)
@@ -127,19 +114,16 @@ static bool gather_inputs(struct pool *pool, const struct build_options *options
 	const struct plan *plan = work->plan;
 
 	work->name = item_package_name(pool, &options->manifest->package, plan->item);
-	if (!source_get(pool, &options->cache, &plan->source, &work->source, err) ||
-	    !patching_apply(pool, &options->cache, plan->patches, &work->source, err) ||
-	    !source_interface_read(pool, work->source.tree, plan->item.release,
-				   plan->request.oneapi, &work->guard.interface, err) ||
+	if (!source_review_run(pool, options, plan, &work->review, err) ||
 	    !get_sdks(pool, &options->cache, work, err) || !get_compiler(pool, options, work, err))
 		return false;
-	choose_mends(pool, work);
 	work->job = (struct cmake_job){
 		.name = work->name,
 		.backend = plan->item.backend,
-		.source_tree = work->source.tree,
-		.guard = work->guard,
-		.mending = &work->mending,
+		.source_tree = work->review.source.tree,
+		.guard = { plan->item.backend, work->review.interface,
+			   mending_build_record(pool, &work->review.mending) },
+		.mending = &work->review.mending,
 		.tools = &work->tools,
 		.vendor = &work->vendor,
 		.umf = &work->umf,
@@ -185,7 +169,7 @@ static bool fill_with_library(struct pool *pool, struct cache_entry *entry, cons
 	job.log = text_format(pool, "%.*s.log", (int)(strlen(draft) - strlen(".part")), draft);
 	log_step("building %s with %s%s%s, tracing %s, %zu mends", work->name, job.backend->title,
 		 work->vendor.version ? " " : "", work->vendor.version ?: "",
-		 job.tracing ? "on" : "off", work->mending.chosen.count);
+		 job.tracing ? "on" : "off", work->review.mending.chosen.count);
 	if (!cmake_build(pool, &job, entry->scratch, entry->tree, &unity, err))
 		return false;
 	json_object_set_new(entry->record, "unity", json_boolean(unity));
@@ -205,12 +189,28 @@ static bool compile(struct pool *pool, const struct cache *cache, const struct w
 	if (!sdk_fingerprint(pool, &work->vendor, &vendor, err) ||
 	    !sdk_fingerprint(pool, &work->umf, &umf, err))
 		return false;
-	names_add_all(pool, &request.key, work->source.sha256, vendor, umf, NULL);
+	names_add_all(pool, &request.key, work->review.source.sha256, vendor, umf, NULL);
 	if (!cache_get(pool, cache, &request, entry, err))
 		return false;
 	if (entry->reused)
 		log_step("%s is in the cache", request.what);
 	return true;
+}
+
+/* Tracing that nobody asked for must not cost the user the adapter. */
+static bool compile_with_optional_tracing(struct pool *pool, const struct cache *cache,
+					  struct work *work, struct cache_entry *entry,
+					  struct error *err)
+{
+	if (compile(pool, cache, work, entry, err))
+		return true;
+	if (!work->job.tracing || work->plan->request.tracing != TRACING_AUTO ||
+	    !text_matches(text_lower(pool, err->cause), "xpti|cupti|/tracing\\."))
+		return false;
+	log_warning("%s does not build with tracing, so it is built with --tracing off: %s",
+		    work->name, err->cause);
+	work->job.tracing = false;
+	return compile(pool, cache, work, entry, err);
 }
 
 static json_t *describe_toolchain(const struct work *work, const json_t *record)
@@ -228,7 +228,8 @@ static bool make_artifact(struct pool *pool, const struct work *work,
 			  const struct cache_entry *entry, struct artifact *artifact,
 			  struct error *err)
 {
-	const char *licence = path_find(pool, work->source.tree, "unified-runtime/LICENSE*", NULL);
+	const char *licence =
+		path_find(pool, work->review.source.tree, "unified-runtime/LICENSE*", NULL);
 	struct audit_request request = {
 		.item = work->plan->item,
 		.name = path_find(pool, entry->tree, "libur_adapter_*", NULL),
@@ -246,11 +247,11 @@ static bool make_artifact(struct pool *pool, const struct work *work,
 	    !audit_library(pool, &request, &findings, artifact, err) ||
 	    !audit_enforce(path_name(request.name), findings, err))
 		return false;
-	artifact->source_directory = work->source.tree;
-	artifact->source = work->source.provenance;
+	artifact->source_directory = work->review.source.tree;
+	artifact->source = work->review.source.provenance;
 	artifact->toolchain = json_keep(pool, describe_toolchain(work, entry->record));
-	mending_record(pool, &work->mending, artifact);
-	if (!patching_list(pool, work->source.tree, &artifact->patches, err))
+	mending_record(pool, &work->review.mending, artifact);
+	if (!patching_list(pool, work->review.source.tree, &artifact->patches, err))
 		return false;
 	if (!file_read(pool, licence, 1 << 20, &artifact->licence, err))
 		return false;
@@ -263,14 +264,14 @@ static bool make_artifact(struct pool *pool, const struct work *work,
 static bool build_one(struct pool *pool, size_t index, void *data, struct error *err)
 {
 	const struct batch *batch = data;
-	const struct work *work = &batch->works[index];
+	struct work *work = &batch->works[index];
 	struct built *result = &batch->results[index];
 	struct cache_entry entry;
 
-	if (!compile(pool, &batch->options->cache, work, &entry, err) ||
+	if (!compile_with_optional_tracing(pool, &batch->options->cache, work, &entry, err) ||
 	    !make_artifact(pool, work, &entry, &result->artifact, err))
 		return fail_in(err, "%s", work->name);
-	result->pin = work->source.pin;
+	result->pin = work->review.source.pin;
 	result->reused = entry.reused;
 	return true;
 }

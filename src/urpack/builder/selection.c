@@ -184,6 +184,30 @@ static void add_all_releases(struct pool *pool, const struct backend *backend,
 	}
 }
 
+static bool add_named_releases(struct pool *pool, struct selection_request request,
+			       struct selection *selection, struct error *err)
+{
+	struct names versions = names_split(pool, request.version, ","), added = { 0 };
+
+	if (!versions.count)
+		return fail_usage(err, "write it as 2025.3, or as 2025.3,2026.1",
+				  "--oneapi names no release");
+	if (versions.count > 1 && request.has_source)
+		return fail_usage(err, "run it once for each release",
+				  "one --source cannot serve several releases");
+	FOR_EACH(version, versions) {
+		const struct release *release;
+
+		request.version = *version;
+		if (!find_release(pool, request, selection, &release, err))
+			return false;
+		if (!names_has(added, release->version))
+			add_release(pool, request.backend, release, selection);
+		names_add(pool, &added, release->version);
+	}
+	return true;
+}
+
 static bool add_items(struct pool *pool, struct selection_request request,
 		      struct selection *selection, struct error *err)
 {
@@ -194,11 +218,12 @@ static bool add_items(struct pool *pool, struct selection_request request,
 		return selection->items.count || fail(err, "pin one; 'urpack list' shows them",
 						      "no release has a pinned source");
 	}
-	if (!request.version && add_listed(pool, request.backend, NULL, selection))
+	if (request.version)
+		return add_named_releases(pool, request, selection, err);
+	if (add_listed(pool, request.backend, NULL, selection))
 		return true;
-	selection->by_default = !request.version;
-	if (request.version ? !find_release(pool, request, selection, &release, err)
-			    : !default_release(selection, &release, err))
+	selection->by_default = true;
+	if (!default_release(selection, &release, err))
 		return false;
 	add_release(pool, request.backend, release, selection);
 	return true;
@@ -226,14 +251,15 @@ const struct oneapi *selection_runtime(const struct selection *selection,
 	return NULL;
 }
 
-const struct release *selection_newest(const struct selection *selection)
+struct items selection_others(struct pool *pool, const struct selection *selection)
 {
-	const struct release *newest = NULL;
+	const struct item *chosen = selection->items.items;
+	struct items others = { 0 };
 
 	if (!selection->by_default || selection->installed.count)
-		return NULL;
+		return others;
 	FOR_EACH(row, selection->manifest.releases)
-		if (release_is_pinned(row) && !row->unavailable)
-			newest = row;
-	return newest;
+		if (row != chosen->release && release_is_pinned(row) && !row->unavailable)
+			LIST_ADD(pool, others, { .backend = chosen->backend, .release = row });
+	return others;
 }

@@ -17,7 +17,7 @@ struct selection {
 /* What the user said. Any pointer may be NULL. */
 struct selection_request {
 	const struct backend *backend;
-	const char *version; /* or SELECTION_ALL: every release that has a pinned source */
+	const char *version; /* several with commas, or SELECTION_ALL: each that is pinned */
 	const char *root;
 	bool has_source; /* so an installed release need not be in the manifest */
 };
@@ -30,5 +30,5 @@ MUST_CHECK bool selection_make(struct pool *pool, struct selection_request reque
 const struct oneapi *selection_runtime(const struct selection *selection,
 				       const struct release *release);
 
-/* Where no oneAPI is in sight to choose the release: the newest that can be built. Else NULL. */
-const struct release *selection_newest(const struct selection *selection);
+/* Where no oneAPI is in sight to choose the release: each other pinned one, the oldest first. */
+struct items selection_others(struct pool *pool, const struct selection *selection);

@@ -14,7 +14,8 @@ const struct option_spec manifest_options[] = {
 };
 
 const struct option_spec selection_options[] = {
-	{ "oneapi", "YYYY.N|all", "default: the manifest's items, else the release in use", false },
+	{ "oneapi", "YYYY.N|all",
+	  "or several, with commas; default: the items, else the one in use", false },
 	{ "backend", backend_names + 1, "default: the manifest's items, else cuda", false },
 	{ "oneapi-root", "DIR", "a oneAPI root, compiler/YYYY.N directory, venv or conda prefix",
 	  false },

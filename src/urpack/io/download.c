@@ -92,11 +92,11 @@ static int on_progress(void *context, curl_off_t total, curl_off_t done, curl_of
 	if (!done || transfer->shown_at == time(NULL))
 		return 0;
 	transfer->shown_at = time(NULL);
-	if (total > 0)
-		fprintf(stderr, "\r\033[K  %.1f of %.1f MB", (double)done / 1e6,
-			(double)total / 1e6);
-	else
-		fprintf(stderr, "\r\033[K  %.1f MB", (double)done / 1e6);
+
+	AUTO_POOL struct pool pool = { 0 };
+	const char *whole = total > 0 ? text_format(&pool, " of %.1f", (double)total / 1e6) : "";
+
+	log_status(text_format(&pool, "  %.1f%s MB", (double)done / 1e6, whole));
 	return 0;
 }
 
@@ -142,7 +142,7 @@ static void configure(CURL *curl, struct transfer *transfer, long patience)
 	curl_easy_setopt(curl, CURLOPT_HEADERDATA, transfer);
 	curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
 	curl_easy_setopt(curl, CURLOPT_XFERINFODATA, transfer);
-	curl_easy_setopt(curl, CURLOPT_NOPROGRESS, (long)!isatty(STDERR_FILENO));
+	curl_easy_setopt(curl, CURLOPT_NOPROGRESS, (long)!log_has_status());
 }
 
 /* libcurl's fixed texts only: its detailed ones may quote a part of the address. */
@@ -244,7 +244,7 @@ static enum transfer_outcome transfer_run(const struct download *download,
 
 	curl_easy_cleanup(curl);
 	if (transfer->shown_at)
-		fputs("\r\033[K", stderr);
+		log_status("");
 	if (outcome == TRANSFER_TRY_AGAIN && transfer->retry_after > LONGEST_RETRY_AFTER) {
 		*cause = text_format(transfer->pool, "%s, and asks us to wait %ld seconds", *cause,
 				     transfer->retry_after);
@@ -254,7 +254,6 @@ static enum transfer_outcome transfer_run(const struct download *download,
 }
 
 enum {
-	ROUNDS = 4,
 	DEFAULT_PATIENCE = 30
 };
 
@@ -272,11 +271,8 @@ bool download_patience(long *seconds, struct error *err)
 	return true;
 }
 
-/* What the server asks for, else 1, 2 and 4 seconds with the default patience. */
-static long pause_after(const struct transfer *transfer, long patience, int round)
+long download_pause_ms(long patience, int round)
 {
-	if (transfer->retry_after > 0)
-		return 1000 * transfer->retry_after;
 	return (1000 * patience / DEFAULT_PATIENCE) << round;
 }
 
@@ -292,7 +288,7 @@ bool download_run(struct pool *pool, const struct download *download, const char
 	if (!download_patience(&patience, err))
 		return false;
 	/* No pause after a round means that no address is worth another try. */
-	for (int round = 0; round < ROUNDS && (!round || pause_ms); round++) {
+	for (int round = 0; round < DOWNLOAD_TRIES && (!round || pause_ms); round++) {
 		poll(NULL, 0, (int)pause_ms);
 		pause_ms = 0;
 		for (size_t i = 0; i < count; i++) {
@@ -314,7 +310,9 @@ bool download_run(struct pool *pool, const struct download *download, const char
 				return fail_errno(err, "cannot write %s: %m", download->path);
 			hopeless[i] = outcome == TRANSFER_TRY_ELSEWHERE;
 
-			long wanted_ms = pause_after(&transfer, patience, round);
+			long wanted_ms = transfer.retry_after > 0
+						 ? 1000 * transfer.retry_after
+						 : download_pause_ms(patience, round);
 
 			if (!hopeless[i] && wanted_ms > pause_ms)
 				pause_ms = wanted_ms;

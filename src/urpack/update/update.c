@@ -247,6 +247,7 @@ bool update_run(struct pool *pool, const struct update_options *options,
 	struct manifest changed;
 
 	return check_loads(pool, options->path, text, &changed, err) &&
+	       update_check_mends(pool, &changed, result->pins, err) &&
 	       (options->dry_run || write_file(pool, options, content.data, text, err));
 }
 

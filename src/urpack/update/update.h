@@ -71,6 +71,13 @@ MUST_CHECK bool follow_tags(struct pool *pool, const struct manifest *manifest,
 			    const struct follow_request *request, struct follow_result *result,
 			    struct error *err);
 
+/*
+ * Fetches the source of each new pin in `changed`, and fails if a build of it would lose a mend of
+ * results. A source that cannot be had gets a warning.
+ */
+MUST_CHECK bool update_check_mends(struct pool *pool, const struct manifest *changed,
+				   struct follow_result pins, struct error *err);
+
 struct update_options {
 	const char *path; /* of the manifest */
 	bool creates; /* the file is made if it is missing and there is something to pin */

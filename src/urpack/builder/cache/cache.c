@@ -57,6 +57,11 @@ bool cache_allow_read_only(struct pool *pool, struct cache *cache, struct error 
 	return true;
 }
 
+bool cache_keep_nothing(struct pool *pool, struct cache *cache, struct error *err)
+{
+	return cache->overflow || directory_temporary(pool, "cache", &cache->overflow, err);
+}
+
 /* The exclusive lock on an entry and its draft. Dropping it removes what is left of the draft. */
 struct claim {
 	int fd;

@@ -45,6 +45,9 @@ struct cache_request {
 /* If the cache is read-only, new entries go to a temporary directory. Only failure logs stay. */
 MUST_CHECK bool cache_allow_read_only(struct pool *pool, struct cache *cache, struct error *err);
 
+/* From now on the cache is only read. New entries go to a directory that goes with the pool. */
+MUST_CHECK bool cache_keep_nothing(struct pool *pool, struct cache *cache, struct error *err);
+
 /*
  * Gives the entry, and fills it first if it is missing or damaged; runs take turns on that. It is
  * safe from pruning until the pool goes.

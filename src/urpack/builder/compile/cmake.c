@@ -23,6 +23,12 @@ enum {
 	LIBRARY_SIZE_LIMIT = 512 << 20
 };
 
+static bool is_error(const char *line)
+{
+	return text_starts(line, "CMake Error") || strstr(line, "error: ") ||
+	       strstr(line, "undefined reference") || strstr(line, "No space left");
+}
+
 /* The log's first line that reports an error, and the indented lines that belong to it. */
 static const char *first_error(struct pool *pool, const char *log)
 {
@@ -31,14 +37,52 @@ static const char *first_error(struct pool *pool, const char *log)
 	FOR_EACH(line, lines) {
 		if (excerpt.count && (**line != ' ' || excerpt.count == EXCERPT_LINES))
 			break;
-		if (excerpt.count || text_starts(*line, "CMake Error") ||
-		    strstr(*line, "error: ") || strstr(*line, "undefined reference") ||
-		    strstr(*line, "No space left"))
+		if (excerpt.count || is_error(*line))
 			names_add(pool, &excerpt, text_format(pool, "  %.500s", *line));
 	}
 	if (!excerpt.count && lines.count)
 		return text_format(pool, "  %.500s", lines.items[lines.count - 1]);
 	return names_join(pool, excerpt, "\n");
+}
+
+/* The mend in whose own code the first error lies, or NULL. The lines before it say who led there.
+ */
+static const char *failed_mend(struct pool *pool, const struct cmake_job *job, const char *log)
+{
+	struct names lines = names_split(pool, log, "\n");
+	struct buffer context = { .pool = pool };
+
+	FOR_EACH(line, lines) {
+		/* make and ninja start their own lines so, and those may name any file. */
+		if (**line == '[' || text_starts(*line, "FAILED:") || strstr(*line, " -o "))
+			context = (struct buffer){ .pool = pool };
+		else
+			buffer_format(&context, "%s\n", *line);
+		if (is_error(*line))
+			return mending_culprit(pool, job->mending, buffer_text(&context));
+	}
+	return NULL;
+}
+
+static bool explain_failure(struct pool *pool, const struct cmake_job *job, const char *doing,
+			    const char *log, struct error *err)
+{
+	const char *first = first_error(pool, log), *mend = failed_mend(pool, job, log);
+	const char *see = text_format(pool, "the whole log is %s", job->log);
+	struct names editors = mending_editors(pool, job->mending, first);
+
+	if (mend)
+		return fail(
+			err,
+			text_format(pool, "to build without it, add --no-mend %s; %s", mend, see),
+			"the mend %s does not compile with this source:\n%s", mend, first);
+	if (editors.count)
+		see = text_format(
+			pool, "if a mend's edit of that file is the cause, add --no-mend %s; %s",
+			names_join(pool, editors, " or --no-mend "), see);
+	else if (strstr(first, "urpack::") || strstr(first, "/urpack/adapter/"))
+		see = text_format(pool, "try --no-mend all; %s", see);
+	return fail(err, see, "%s failed:\n%s", doing, first);
 }
 
 /* The options that CMake was given and the project never read, or NULL. */
@@ -236,7 +280,6 @@ static struct process compile_step(struct pool *pool, const struct cmake_job *jo
 static bool run_step(struct pool *pool, struct process *step, const char *doing,
 		     struct progress *progress, struct error *err)
 {
-	const char *see = text_format(pool, "the whole log is %s", step->log);
 	const char *log = file_text(pool, step->log);
 	size_t before = log ? strlen(log) : 0;
 	struct process_result result;
@@ -247,13 +290,8 @@ static bool run_step(struct pool *pool, struct process *step, const char *doing,
 		return false;
 	log = file_text(pool, step->log);
 	log = log && strlen(log) >= before ? log + before : "";
-	if (result.exit_code != 0) {
-		const char *first = first_error(pool, log);
-
-		if (text_matches(first, "urpack(::|_[a-z]|-[a-z-]+\\.hpp)"))
-			see = text_format(pool, "try --no-mend all; %s", see);
-		return fail(err, see, "%s failed:\n%s", doing, first);
-	}
+	if (result.exit_code != 0)
+		return explain_failure(pool, progress->job, doing, log, err);
 
 	const char *unused = unused_options(pool, log);
 
@@ -357,7 +395,7 @@ bool cmake_build(struct pool *pool, const struct cmake_job *job, const char *wor
 		const char *log = file_text(pool, job->log);
 
 		/* A transient failure must not leave a library with other bytes in the cache. */
-		if (!*unity || !log || !blames_source(pool, log))
+		if (!*unity || !log || !blames_source(pool, log) || failed_mend(pool, job, log))
 			return false;
 		log_step("this source does not build in large translation units; "
 			 "trying the plain build, which takes longer\n%s",

@@ -40,7 +40,9 @@ static const char *unit_text(struct pool *pool, struct guard_job job, struct sta
 	FOR_EACH(part, parts)
 		if (text_ends(part->name, ".c"))
 			buffer_format(&unit, "#include \"%s\"\n", part->name);
-	buffer_format(&unit, "char guard_interface_text[] = \"%s\";\n", job.interface);
+	/* No code reads the record, so the linker keeps it only as a part of this text. */
+	buffer_format(&unit, "char guard_interface_text[] = \"%s\\0\" \"%s\";\n", job.interface,
+		      job.build_record);
 	FOR_EACH(table, own)
 		buffer_format(&unit, "guard_table_function " SOURCE_PREFIX "%s;\n", *table);
 	buffer_format(&unit,

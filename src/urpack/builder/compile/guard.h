@@ -9,6 +9,7 @@
 struct guard_job {
 	const struct backend *backend;
 	const char *interface;
+	const char *build_record; /* as lib/model/build_record.h has it */
 };
 
 /* All of the guard that decides the library's bytes. */

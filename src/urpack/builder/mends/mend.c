@@ -200,3 +200,8 @@ struct mends mends_built_in(struct pool *pool)
 	}
 	return mends;
 }
+
+const char *mend_namespace(struct pool *pool, const struct mend *mend)
+{
+	return names_join(pool, names_split(pool, mend->name, "-"), "_");
+}

@@ -49,3 +49,6 @@ struct mends LIST_OF(struct mend);
 
 /* Of all backends, in the order of applying. A faulty mend.conf is a bug, and aborts. */
 struct mends mends_built_in(struct pool *pool);
+
+/* Its name as C++ writes it: "lazy_start". */
+const char *mend_namespace(struct pool *pool, const struct mend *mend);

@@ -6,6 +6,7 @@
 #include "lib/base/file.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
+#include "lib/model/build_record.h"
 #include "urpack/builder/mends/cpp_search.h"
 
 /* A source as it is before any mend. */
@@ -33,21 +34,23 @@ bool mending_check_names(struct pool *pool, struct names off, struct error *err)
 	return true;
 }
 
-static bool is_off(const struct mend *mend, struct names off)
+/* The first of `names` that `list` has, or NULL. */
+static const char *first_among(struct names names, struct names list)
 {
-	FOR_EACH(name, mend->former_names)
-		if (names_has(off, *name))
-			return true;
+	FOR_EACH(name, names)
+		if (names_has(list, *name))
+			return *name;
+	return NULL;
+}
+
+static bool is_named(const struct mend *mend, struct names off)
+{
 	return names_has(off, mend->name) || names_has(off, MENDING_ALL);
 }
 
-/* The first mend of `lacking` that this one needs, or NULL. */
-static const char *unmet_need(const struct mend *mend, struct names lacking)
+static bool is_off(const struct mend *mend, struct names off)
 {
-	FOR_EACH(name, mend->needs)
-		if (names_has(lacking, *name))
-			return *name;
-	return NULL;
+	return is_named(mend, off) || first_among(mend->former_names, off);
 }
 
 struct names mending_wanted(struct pool *pool, const struct backend *backend, struct names off)
@@ -55,12 +58,12 @@ struct names mending_wanted(struct pool *pool, const struct backend *backend, st
 	struct mends mends = mends_built_in(pool);
 	struct names wanted = { 0 }, lacking = { 0 };
 
-	FOR_EACH(mend, mends)
+	FOR_EACH(mend, mends) {
+		bool is_lacking = is_off(mend, off) || first_among(mend->needs, lacking);
+
 		if (names_has(mend->backends, backend->name))
-			names_add(pool,
-				  is_off(mend, off) || unmet_need(mend, lacking) ? &lacking
-										 : &wanted,
-				  mend->name);
+			names_add(pool, is_lacking ? &lacking : &wanted, mend->name);
+	}
 	return wanted;
 }
 
@@ -153,6 +156,8 @@ static struct edited_file *open_file(struct pool *pool, const struct mend_target
 static bool take_step(struct pool *pool, const struct mend_target *target, const char *mend,
 		      const struct mend_step *step, struct edited_files *files, struct error *err)
 {
+	if (step->functions && !target->api.functions)
+		return fail(err, NULL, "the source has no ur_api.h and ur_ddi.h that urpack knows");
 	FOR_EACH(call, step->calls)
 		if (!cpp_find(pool, target->code, *call).count)
 			return fail(err, NULL, "the source never calls %s", *call);
@@ -174,8 +179,6 @@ static bool choose(struct pool *pool, const struct mend_target *target, const st
 	struct mend variant = variant_for(pool, target, mend);
 	struct edited_files files = { 0 };
 
-	if (!target->api.functions)
-		return fail(err, NULL, "the source has no ur_api.h and ur_ddi.h that urpack knows");
 	if (!variant.steps.count)
 		return fail(err, NULL, "it has no variant for this source");
 	FOR_EACH(file, mending->edited)
@@ -202,45 +205,73 @@ static void list_files(struct pool *pool, const struct mend_target *target, stru
 				 { file->name, mend_edit_result(pool, file) });
 }
 
+/* For a source that may have the fault. The result has no reason if the mend was chosen. */
+static struct lacking_mend try_mend(struct pool *pool, const struct mend_target *target,
+				    const struct mend *mend, struct names off,
+				    struct mending *mending)
+{
+	struct lacking_mend result = { .name = mend->name,
+				       .summary = mend->summary,
+				       .speed_only = mend->speed_only };
+	struct error err = { 0 };
+
+	if (is_off(mend, off)) {
+		result.reason = MEND_OFF;
+		result.detail = is_named(mend, off) ? NULL : first_among(mend->former_names, off);
+		return result;
+	}
+	FOR_EACH(other, mending->lacking) {
+		if (names_has(mend->needs, other->name)) {
+			result.reason = MEND_NEEDS_ANOTHER;
+			result.detail = other->name;
+			return result;
+		}
+	}
+	if (!choose(pool, target, mend, mending, &err)) {
+		result.reason = MEND_UNRECOGNISED;
+		result.detail = text_copy(pool, err.cause);
+	}
+	return result;
+}
+
 struct mending mending_choose(struct pool *pool, const struct backend *backend, struct names off,
 			      const char *source_tree)
 {
 	struct mend_target target = read_target(pool, backend, source_tree);
 	struct mends mends = mends_built_in(pool);
-	struct mending mending = { .backend = backend };
-	struct names lacking = { 0 };
+	struct mending mending = { .backend = backend,
+				   .wanted = mending_wanted(pool, backend, off) };
 
 	FOR_EACH(mend, mends) {
 		if (!names_has(mend->backends, backend->name))
 			continue;
 
-		const char *not_needed = reason_not_needed(&target, mend);
-		const char *needed = unmet_need(mend, lacking);
-		struct lacking_mend lack = { .name = mend->name,
-					     .summary = mend->summary,
-					     .speed_only = mend->speed_only };
-		struct error err = { 0 };
+		const char *reason = reason_not_needed(&target, mend);
 
-		if (is_off(mend, off)) {
+		if (!reason) {
+			struct lacking_mend result = try_mend(pool, &target, mend, off, &mending);
+
+			reason = result.reason;
+			if (reason)
+				LIST_ADD(pool, mending.lacking, result);
+		}
+		if (is_off(mend, off))
 			names_add(pool, &mending.off, mend->name);
-			lack.reason = MEND_OFF;
-		} else if (needed && !not_needed) {
-			lack.reason = MEND_NEEDS_ANOTHER;
-			lack.detail = needed;
-		} else if (!not_needed && !choose(pool, &target, mend, &mending, &err)) {
-			lack.reason = MEND_UNRECOGNISED;
-			lack.detail = text_copy(pool, err.cause);
-		}
-		if (!is_off(mend, off) && (not_needed || lack.reason))
-			LIST_ADD(pool, mending.dropped, { mend->name, not_needed ?: lack.reason });
-		if (lack.reason && !not_needed) {
-			LIST_ADD(pool, mending.lacking, lack);
-			names_add(pool, &lacking, mend->name);
-		}
+		else if (reason)
+			LIST_ADD(pool, mending.dropped, { mend->name, reason });
 	}
 	if (mending.chosen.count)
 		list_files(pool, &target, &mending);
 	return mending;
+}
+
+const char *mending_build_record(struct pool *pool, const struct mending *mending)
+{
+	struct names results = { 0 }, speed = { 0 };
+
+	FOR_EACH(mend, mending->lacking)
+		names_add(pool, mend->speed_only ? &speed : &results, mend->name);
+	return build_record_text(pool, results, speed);
 }
 
 struct names mending_fingerprint(struct pool *pool, const struct mending *mending)

@@ -53,11 +53,6 @@ struct mend_api mending_unit_read_api(struct pool *pool, const char *source_tree
 	};
 }
 
-static const char *namespace_of(struct pool *pool, const struct mend *mend)
-{
-	return names_join(pool, names_split(pool, mend->name, "-"), "_");
-}
-
 static const char *api_text(struct pool *pool, struct mend_api api, struct mend_files files,
 			    struct mends mends)
 {
@@ -69,7 +64,7 @@ static const char *api_text(struct pool *pool, struct mend_api api, struct mend_
 	FOR_EACH(table, api.tables)
 		buffer_format(&text, "#define URPACK_TABLE_%s\n", *table);
 	FOR_EACH(mend, mends)
-		buffer_format(&text, "#define URPACK_MEND_%s\n", namespace_of(pool, mend));
+		buffer_format(&text, "#define URPACK_MEND_%s\n", mend_namespace(pool, mend));
 	FOR_EACH(file, files)
 		names_extend(pool, &asked, words_after(pool, file->text, "UR_HAS(", ""));
 	asked = names_sorted(pool, asked);
@@ -113,7 +108,7 @@ static const char *unit_text(struct pool *pool, struct mend_api api, struct mend
 			if (step->functions)
 				buffer_format(&includes, "#include \"%s\"\n", step->functions);
 		if (includes.size > before)
-			buffer_format(&installs, " EACH(%s)", namespace_of(pool, mend));
+			buffer_format(&installs, " EACH(%s)", mend_namespace(pool, mend));
 	}
 	return text_format(pool,
 			   "#define URPACK_TABLES(EACH) EACH(%s)\n#define URPACK_MENDS(EACH)%s\n"
@@ -132,6 +127,10 @@ struct mend_files mending_unit_files(struct pool *pool, struct mend_api api, str
 			LIST_ADD(pool, files,
 				 { path_join(pool, "urpack", asset->path + strlen("src/")),
 				   asset->content.data });
+
+	/* Mends that only edit can do without it. */
+	if (!api.functions)
+		return files;
 
 	const char *answers = api_text(pool, api, files, mends);
 

@@ -1,6 +1,7 @@
 /* A partial, sparse fetch: one commit's trees, and the files of the directories that we build. */
 #include "urpack/builder/source/source.h"
 
+#include <poll.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -47,9 +48,27 @@ static const char *without_secrets(struct pool *pool, const char *text, const ch
 	return names_join(pool, clean, " ");
 }
 
-NULL_TERMINATED static bool run_git(struct pool *pool, struct process git,
+/* A repository whose origin is `url`, and how git runs there. */
+struct git_session {
+	const char *url;
+	long patience;
+	struct process process;
+};
+
+/* The same failures as a download tries again, in git's words. */
+static bool may_pass(const char *complaint)
+{
+	return text_matches(complaint,
+			    "returned error: (408|429|5)|RPC failed|early EOF|Failed to connect|"
+			    "timed out|too slow|Connection reset|Empty reply|transfer closed|"
+			    "unexpected disconnect|hung up|gnutls_handshake|SSL_connect") &&
+	       !text_matches(complaint, "(HTTP|returned error:) 40[0-7]|not our ref");
+}
+
+NULL_TERMINATED static bool run_git(struct pool *pool, const struct git_session *session,
 				    struct process_result *result, struct error *err, ...)
 {
+	struct process git = session->process;
 	va_list args;
 
 	names_add(pool, &git.argv, "git");
@@ -57,40 +76,47 @@ NULL_TERMINATED static bool run_git(struct pool *pool, struct process git,
 	for (const char *word; (word = va_arg(args, const char *));)
 		names_add(pool, &git.argv, word);
 	va_end(args);
-	return process_check(pool, &git, result, err);
+	for (int round = 0; !process_check(pool, &git, result, err); round++) {
+		const char *cause = without_secrets(pool, err->cause, session->url);
+
+		if (round + 1 == DOWNLOAD_TRIES || !may_pass(cause))
+			return fail(err, err->remedy, "%s", cause);
+		poll(NULL, 0, (int)download_pause_ms(session->patience, round));
+		log_step("asking %s again, after: %s", url_public(pool, session->url), cause);
+	}
+	return true;
 }
 
-static bool prepare(struct pool *pool, const struct process *git, const char *url,
-		    long stall_seconds, struct error *err)
+static bool prepare(struct pool *pool, const struct git_session *git, struct error *err)
 {
-	const char *inside = path_join(pool, git->directory, ".git");
+	const char *inside = path_join(pool, git->process.directory, ".git");
 
 	/* The tree's attributes must not run a filter program. */
-	return run_git(pool, *git, NULL, err, "init", "--quiet", "--template=", NULL) &&
+	return run_git(pool, git, NULL, err, "init", "--quiet", "--template=", NULL) &&
 	       file_write(path_join(pool, inside, "config"), 0600,
-			  text_bytes(settings_for(pool, url, stall_seconds)), err) &&
+			  text_bytes(settings_for(pool, git->url, git->patience)), err) &&
 	       file_write(path_join(pool, inside, "info/attributes"), 0644,
 			  text_bytes("* -filter -ident\n"), err) &&
 	       file_write(path_join(pool, inside, "info/sparse-checkout"), 0644,
 			  text_bytes(source_tree_sparse_patterns(pool)), err);
 }
 
-/* Makes the empty `directory` a repository whose origin is `url`, and says how git runs there. */
-static bool start(struct pool *pool, const char *url, const char *directory, struct process *git,
-		  struct error *err)
+/* Makes the empty `directory` a repository whose origin is `url`. */
+static bool start(struct pool *pool, const char *url, const char *directory,
+		  struct git_session *git, struct error *err)
 {
 	const char *scheme = text_lower(pool, text_capture(pool, url, "^([A-Za-z]+):"));
-	long stall_seconds;
 
-	if (!download_patience(&stall_seconds, err))
+	git->url = url;
+	if (!download_patience(&git->patience, err))
 		return false;
-	*git = (struct process){ .directory = directory,
-				 .time_limit = 60 * (unsigned)stall_seconds };
-	names_add_all(pool, &git->environment, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_DIR",
-		      "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR",
-		      "GIT_DEFAULT_HASH", text_format(pool, "GIT_ALLOW_PROTOCOL=https:%s", scheme),
-		      NULL);
-	return prepare(pool, git, url, stall_seconds, err);
+	git->process = (struct process){ .directory = directory,
+					 .time_limit = 60 * (unsigned)git->patience };
+	names_add_all(pool, &git->process.environment, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0",
+		      "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY",
+		      "GIT_COMMON_DIR", "GIT_DEFAULT_HASH",
+		      text_format(pool, "GIT_ALLOW_PROTOCOL=https:%s", scheme), NULL);
+	return prepare(pool, git, err);
 }
 
 bool git_checkout(struct pool *pool, const struct release *release, const char *directory,
@@ -99,17 +125,16 @@ bool git_checkout(struct pool *pool, const struct release *release, const char *
 	const char *revision =
 		release->commit ? release->commit : text_format(pool, "refs/tags/%s", release->tag);
 	struct process_result head;
-	struct process git;
+	struct git_session git;
 
 	log_step("fetching %s from %s", revision, url_public(pool, release->git));
 	if (!start(pool, release->git, directory, &git, err) ||
-	    !run_git(pool, git, NULL, err, "fetch", "--quiet", "--depth=1", "--no-tags",
+	    !run_git(pool, &git, NULL, err, "fetch", "--quiet", "--depth=1", "--no-tags",
 		     "--filter=blob:none", "origin", revision, NULL) ||
-	    !run_git(pool, git, NULL, err, "checkout", "--quiet", "--detach",
+	    !run_git(pool, &git, NULL, err, "checkout", "--quiet", "--force", "--detach",
 		     release->commit ? release->commit : "FETCH_HEAD", NULL) ||
-	    !run_git(pool, git, &head, err, "rev-parse", "HEAD", NULL))
-		return fail(err, err->remedy, "%s",
-			    without_secrets(pool, err->cause, release->git));
+	    !run_git(pool, &git, &head, err, "rev-parse", "HEAD", NULL))
+		return false;
 	*commit = text_trim(pool, head.output);
 	return true;
 }
@@ -118,11 +143,11 @@ bool git_list_tags(struct pool *pool, const char *url, const char *directory, co
 		   struct error *err)
 {
 	struct process_result result;
-	struct process git;
+	struct git_session git;
 
 	if (!start(pool, url, directory, &git, err) ||
-	    !run_git(pool, git, &result, err, "ls-remote", "--tags", "origin", NULL))
-		return fail(err, err->remedy, "%s", without_secrets(pool, err->cause, url));
+	    !run_git(pool, &git, &result, err, "ls-remote", "--tags", "origin", NULL))
+		return false;
 	*listing = result.output;
 	return true;
 }

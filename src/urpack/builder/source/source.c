@@ -222,6 +222,20 @@ static bool download_given(struct pool *pool, const struct cache *cache, const c
 	return download_run(pool, &download, sha256, err);
 }
 
+/* As the pin's address names it, or as a browser saves it from GitHub: llvm-6.3.0.tar.gz. */
+static bool has_name_of_pin(struct pool *pool, const struct release *release, const char *name)
+{
+	if (!release->archive.url || !release->archive.sha256)
+		return false;
+
+	const char *url = url_public(pool, release->archive.url), *last = path_name(url);
+	const char *project = text_capture(pool, url, "/([^/]+)/archive/");
+
+	return text_equal(name, last) ||
+	       (project &&
+		text_equal(name, text_format(pool, "%s-%s", project, last + (*last == 'v'))));
+}
+
 static bool get_archive(struct pool *pool, const struct cache *cache,
 			const struct source_request *request, struct source *source,
 			struct cache_entry *entry, struct error *err)
@@ -235,6 +249,15 @@ static bool get_archive(struct pool *pool, const struct cache *cache,
 	if (url_is(path) ? !download_given(&download, cache, path, &path, &sha256, err)
 			 : !digest_of_file(pool, path, &sha256, err))
 		return false;
+	if (!text_equal(sha256, release->archive.sha256) && !strstr(request->given, "#sha256=") &&
+	    has_name_of_pin(pool, release, path_name(name)))
+		return fail(
+			err,
+			"download and copy it again; if you mean it to be a source of your own, "
+			"give the file another name",
+			"%s has the name of the archive pinned for oneAPI %s, but its SHA-256 is "
+			"%s, not %s",
+			name, release->version, sha256, release->archive.sha256);
 	wanted.data = path;
 	names_add_all(pool, &wanted.key, "archive", sha256, NULL);
 	if (!cache_get(pool, cache, &wanted, entry, err))

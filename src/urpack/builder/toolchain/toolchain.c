@@ -154,21 +154,27 @@ static void find_cmake(struct pool *pool, struct needs *needs, struct tools *too
 			   NULL, "put a newer cmake first in PATH; conda-forge has one" });
 }
 
+/* `otherwise` says how to do without the download; it may be NULL. */
 static void check_download(struct pool *pool, const struct cache *cache,
-			   const struct sdk_download *download, struct needs *needs)
+			   const struct sdk_download *download, const char *otherwise,
+			   struct needs *needs)
 {
 	struct cache_request request = pinned_request(pool, download);
+	struct need need;
 
 	if (!download->what || cache_has(cache, &request))
 		return;
 	if (cache->offline)
-		LIST_ADD(pool, *needs,
-			 { text_format(pool, "%s in the cache", download->what), NULL,
-			   CACHE_FETCH_ADVICE });
+		need = (struct need){ text_format(pool, "%s in the cache", download->what), NULL,
+				      CACHE_FETCH_ADVICE };
 	else if (download->conda.count && !path_program(pool, "micromamba"))
-		LIST_ADD(pool, *needs,
-			 { text_format(pool, "micromamba, to get %s", download->what), NULL,
-			   "put micromamba in PATH" });
+		need = (struct need){ text_format(pool, "micromamba, to get %s", download->what),
+				      NULL, "put micromamba in PATH" };
+	else
+		return;
+	LIST_ADD(pool, *needs, need);
+	if (otherwise)
+		LIST_ADD(pool, *needs, { need.what, NULL, text_format(pool, "or %s", otherwise) });
 }
 
 static void check_plan(struct pool *pool, const struct cache *cache, const struct plan *plan,
@@ -191,9 +197,10 @@ static void check_plan(struct pool *pool, const struct cache *cache, const struc
 				 { text_format(pool, "the patch %s in the cache", patch->name),
 				   NULL, CACHE_FETCH_ADVICE });
 	if (!plan->vendor.sdk.root)
-		check_download(pool, cache, &plan->vendor.download, needs);
+		check_download(pool, cache, &plan->vendor.download, plan->vendor.download.remedy,
+			       needs);
 	if (!plan->umf.sdk.root)
-		check_download(pool, cache, &plan->umf.download, needs);
+		check_download(pool, cache, &plan->umf.download, plan->umf.download.remedy, needs);
 }
 
 static bool report(struct pool *pool, struct needs needs, struct error *err)
@@ -236,7 +243,7 @@ bool prerequisites_check(struct pool *pool, const struct build_options *options,
 	tools->python = find_program(pool, &needs, "python3", "python3");
 	FOR_EACH(plan, plans) {
 		if (plan->request.conda)
-			check_download(pool, &options->cache, &compiler, &needs);
+			check_download(pool, &options->cache, &compiler, NULL, &needs);
 		else if (!tools->compilers.cxx)
 			tools->compilers = find_host_compilers(pool, &needs);
 		check_plan(pool, &options->cache, plan, &needs);
