@@ -16,7 +16,7 @@ pytest_plugins = ["support.sample", "support.loaders", "support.machine", "suppo
 # reaches those, and tests/cli runs the code of urpack's that makes them.
 UNSANITIZED = (
     r"install/(?!test_install\.py)|mends/|guard/(?!test_agreement|test_build_fit)"
-    r"|cli/test_(setup|manual|flags_projects|repo_page)"
+    r"|cli/test_(setup|manual|flags_projects|flags_objects|flags_build_tools|repo_page)"
 )
 
 

@@ -7,6 +7,7 @@
 #include "lib/cli/dispatch.h"
 #include "lib/model/node_program.h"
 #include "node/cli/commands.h"
+#include "node/launcher/launch.h"
 #include "node/vendor/driver.h"
 
 const char *const program_name = NODE_PROGRAM;
@@ -19,6 +20,8 @@ int main(int count, char **words)
 		COUNT(commands), NULL
 	};
 
+	if (launch_is_wanted())
+		return launch_main(words);
 	if (count > 1 && text_equal(words[1], PROBE_WORD))
 		probe_main(words + 2);
 	return dispatch_main(&table, words);

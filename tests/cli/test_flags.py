@@ -10,16 +10,26 @@ from support import TOP, URPACK, conda_prefix, faults, run, snapshot, urpack, ur
 from support.machine import link, script, toolkit, write
 from support.programs import TINY, images_in
 from support.roots import AS_ROOT
+from support.site_module import FAILED
 
 
 @pytest.fixture
 def env(tmp_path):
-    return {"XDG_CACHE_HOME": tmp_path / "cache"}
+    return {"XDG_DATA_HOME": tmp_path / "data"}
 
 
 def flags(env, arch, cuda="cuda-13.1", **options):
     cuda = conda_prefix(cuda) if isinstance(cuda, str) else cuda
     return urpack_json("flags", "--arch", arch, "--cuda", cuda, env=env, **options)
+
+
+def cuda_of(result):
+    (backend,) = result["backends"]
+    return backend
+
+
+def wrapper(env, arch, cuda="cuda-13.1"):
+    return cuda_of(flags(env, arch, cuda))["path"]
 
 
 def compile_with_flags(env, arch, cuda, source, *more):
@@ -93,21 +103,37 @@ def test_a_plain_cuda_12_is_used_as_it_is(env, tmp_path):
     cuda = toolkit(tmp_path / "cuda")
     result = urpack("flags", "--arch", "sm_86", "--cuda", "cuda", env=env)
     assert result.stdout == f"-fsycl -fsycl-targets=nvidia_gpu_sm_86 --cuda-path={cuda}\n"
-    assert result.stderr == "" and not (tmp_path / "cache").exists()
+    assert result.stderr == "" and not (tmp_path / "data").exists()
 
 
-def test_the_first_keys_of_the_json_stay(env, tmp_path):
+def test_the_json(env, tmp_path):
     cuda = str(toolkit(tmp_path / "cuda"))
-    expected = {
-        "flags": ["-fsycl", "-fsycl-targets=nvidia_gpu_sm_90", f"--cuda-path={cuda}"],
+    words = ["-fsycl", "-fsycl-targets=nvidia_gpu_sm_90", f"--cuda-path={cuda}"]
+    backend = {
+        "name": "cuda",
         "archs": ["sm_120"],
-        "target": "sm_90",
+        "targets": ["sm_90"],
         "just_in_time": ["sm_120"],
         "toolkit": {"root": cuda, "version": "12.4"},
-        "cuda_path": cuda,
+        "path": cuda,
         "wrapper_reason": None,
     }
-    assert expected.items() <= flags(env, "120", Path(cuda)).items()
+    assert flags(env, "120", Path(cuda)) == {
+        "flags": words,
+        "archs": ["sm_120"],
+        "backends": [backend],
+        "launcher": None,
+        "text": " ".join(words) + "\n",
+    }
+
+
+@pytest.mark.parametrize("mistake", ["--arch=h100", "--arc=90", "--arch=sm_35"])
+def test_a_compile_fails_when_its_flags_did(tmp_path, mistake):
+    icpx, source = conda_prefix("oneapi-2025.3") / "bin/icpx", write(tmp_path / "app.cpp", TINY)
+    command = f"{icpx} -fsycl $({URPACK} flags {mistake}) -c {source}"
+    assert (
+        "unknown argument: '--oneapi-ur-flags-failed'" in run("sh", "-c", command, status=1).stderr
+    )
 
 
 SDK = "sdk/Linux_x86_64/25.9"
@@ -131,7 +157,7 @@ def test_nvidias_other_kits_are_found(machine, env, place, variable, value):
     script(machine.top / SDK / "compilers/bin/nvcc", "")
     machine.env |= {**env, variable: machine.top / value}
     found = json.loads(machine.run(URPACK, "flags", "--json").stdout)
-    assert found["toolkit"]["root"] == str(cuda)
+    assert cuda_of(found)["toolkit"]["root"] == str(cuda)
 
 
 def test_of_an_sdks_toolkits_the_one_that_serves_is_taken(env, tmp_path):
@@ -139,27 +165,28 @@ def test_of_an_sdks_toolkits_the_one_that_serves_is_taken(env, tmp_path):
     older = toolkit(tmp_path / SDK / "cuda/12.4")
     script(tmp_path / SDK / "cuda/11.8/bin/ptxas", "")
     link(tmp_path / SDK / "cuda/11.8/include", older / "include")
-    assert flags(env, "70", tmp_path / "sdk")["toolkit"]["root"] == str(older)
+    assert cuda_of(flags(env, "70", tmp_path / "sdk"))["toolkit"]["root"] == str(older)
 
 
 def test_debians_layout(env, tmp_path):
     usr = toolkit(tmp_path / "usr")
     libdevice = link(usr / "lib/nvidia-cuda-toolkit/libdevice", (usr / "nvvm/libdevice").resolve())
     (usr / "nvvm").unlink()
-    assert (Path(flags(env, "80", usr)["cuda_path"]) / "nvvm/libdevice").samefile(libdevice)
+    assert (Path(wrapper(env, "80", usr)) / "nvvm/libdevice").samefile(libdevice)
 
 
 def test_the_gpus_of_this_machine(machine, env):
     machine.env |= {**env, "MOCK_GPUS": "90,80,90", "CUDA_HOME": conda_prefix("cuda-13.1")}
     result = json.loads(machine.run(URPACK, "flags", "--json").stdout)
-    assert result == {**flags(env, "90,80"), "archs": ["sm_90", "sm_80"], "target": "sm_80"}
+    assert result == flags(env, "90,80") and result["archs"] == ["sm_90", "sm_80"]
+    assert cuda_of(result)["targets"] == ["sm_80"]
 
 
 @pytest.mark.parametrize("change", [{"MOCK_GPUS": "70"}, {"MOCK_CUDA": 12040}])
 def test_it_passes_by_a_toolkit_that_cannot_serve(machine, env, change):
     machine.env |= {**env, **change, "CUDA_HOME": conda_prefix("cuda-13.1")}
     refusal = machine.run(URPACK, "flags", status=1)
-    assert refusal.stdout == "" and "CUDA 12 toolkit" in refusal.stderr
+    assert refusal.stdout == FAILED and "CUDA 12 toolkit" in refusal.stderr
     machine.mounts["/usr/local/cuda-12.4"] = toolkit(machine.top / "cuda")
     assert machine.run(URPACK, "flags").stdout.endswith(" --cuda-path=/usr/local/cuda-12.4\n")
 
@@ -214,22 +241,22 @@ def test_oneapi_root(env, machine):
     assert "no libspirv" in urpack(*words, machine.root, env=env, status=1).stderr
 
 
-@pytest.mark.parametrize("name", ["my cache", "a*", "$(id)", "a\nb"])
-def test_a_cache_that_the_shell_would_mangle_is_refused_by_name(tmp_path, name):
-    error = flags({"XDG_CACHE_HOME": tmp_path / name}, "90", status=1)["error"]
-    assert name in error["cause"] and "XDG_CACHE_HOME" in error["remedy"]
+@pytest.mark.parametrize("name", ["my data", "a*", "$(id)", "a\nb"])
+def test_a_place_that_the_shell_would_mangle_is_refused_by_name(tmp_path, name):
+    error = flags({"XDG_DATA_HOME": tmp_path / name}, "90", status=1)["error"]
+    assert name in error["cause"] and "XDG_DATA_HOME" in error["remedy"]
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_cache_on_a_noexec_mount_is_refused(env):
-    env["XDG_CACHE_HOME"].mkdir()
+def test_a_place_on_a_noexec_mount_is_refused(env):
+    env["XDG_DATA_HOME"].mkdir()
     result = run(
         *AS_ROOT,
         "unshare",
         "--mount",
         "sh",
         "-c",
-        'mount -t tmpfs -o noexec none "$XDG_CACHE_HOME" && exec "$@"',
+        'mount -t tmpfs -o noexec none "$XDG_DATA_HOME" && exec "$@"',
         "sh",
         URPACK,
         "flags",
@@ -239,12 +266,12 @@ def test_a_cache_on_a_noexec_mount_is_refused(env):
         env=env,
         status=1,
     )
-    assert "noexec" in result.stderr and "XDG_CACHE_HOME" in result.stderr
+    assert "noexec" in result.stderr and "XDG_DATA_HOME" in result.stderr
 
 
 def test_a_home_beyond_ascii_is_fine(tmp_path):
-    assert flags({"HOME": tmp_path / "josé"}, "90")["cuda_path"].startswith(
-        f"{tmp_path}/josé/.cache/"
+    assert wrapper({"HOME": tmp_path / "josé"}, "90").startswith(
+        f"{tmp_path}/josé/.local/share/urpack/"
     )
 
 
@@ -264,16 +291,16 @@ def test_a_second_run_writes_nothing(env):
     ],
 )
 def test_a_damaged_wrapper_is_made_again(env, tmp_path, damage):
-    top = Path(flags(env, "90")["cuda_path"])
+    top = Path(wrapper(env, "90"))
     whole = snapshot(tmp_path)
     damage(top)
-    assert flags(env, "90")["cuda_path"] == str(top) and snapshot(tmp_path) == whole
+    assert wrapper(env, "90") == str(top) and snapshot(tmp_path) == whole
 
 
 def test_parallel_runs_as_under_make(env):
     with ThreadPoolExecutor(8) as pool:
-        paths = set(pool.map(lambda arch: flags(env, arch)["cuda_path"], ["80", "80,90"] * 4))
-    parent = env["XDG_CACHE_HOME"] / "urpack/cuda-path"
+        paths = set(pool.map(lambda arch: wrapper(env, arch), ["80", "80,90"] * 4))
+    parent = env["XDG_DATA_HOME"] / "urpack"
     assert len(paths) == 2 and {str(path) for path in parent.iterdir()} == {
         *paths,
         f"{parent}/.lock",
@@ -282,17 +309,16 @@ def test_parallel_runs_as_under_make(env):
 
 @pytest.mark.parametrize("most", [8, pytest.param(None, marks=pytest.mark.exhaustive)])
 def test_the_wrapper_is_whole_or_absent_after_any_fault(env, most):
-    cache = env["XDG_CACHE_HOME"]
-    top = Path(flags(env, "80,90")["cuda_path"])
-    whole, everything = snapshot(top), snapshot(cache)
+    data = env["XDG_DATA_HOME"]
+    top = Path(wrapper(env, "80,90"))
+    whole, everything = snapshot(top), snapshot(data)
 
     def check(outcome):
         assert not top.exists() or snapshot(top) == whole
-        assert (outcome.returncode == 0) == bool(outcome.stdout) and (
-            top.exists() or not outcome.stdout
-        )
+        has_flags = outcome.stdout not in ("", FAILED)
+        assert (outcome.returncode == 0) == has_flags and (top.exists() or not has_flags)
         flags(env, "80,90")
-        assert snapshot(cache) == everything
+        assert snapshot(data) == everything
 
     argv = [URPACK, "flags", "--arch=80,90", "--cuda", conda_prefix("cuda-13.1")]
-    faults.sweep(argv, lambda: run("rm", "-rf", cache), check, most=most, env=env)
+    faults.sweep(argv, lambda: run("rm", "-rf", data), check, most=most, env=env)

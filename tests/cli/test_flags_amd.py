@@ -8,11 +8,12 @@ from support import TOP, URPACK, conda_prefix, run, urpack, urpack_json
 from support.libraries import library
 from support.machine import link, script, toolkit, write
 from support.programs import TINY, amd_images_in, has_spirv, images_in
+from support.site_module import FAILED
 
 
 @pytest.fixture
 def env(tmp_path):
-    return {"XDG_CACHE_HOME": tmp_path / "cache"}
+    return {"XDG_DATA_HOME": tmp_path / "data"}
 
 
 def bitcode():
@@ -75,10 +76,9 @@ def test_the_json_tells_of_each_backend(env, tmp_path):
         ("hip", {"root": str(prefix), "version": "6.4"}),
         ("opencl", None),
     ]
-    assert result["target"] is result["toolkit"] is result["cuda_path"] is None
     mixed = urpack_json("flags", "--arch=gfx90a,90", "--rocm", prefix, "--cuda", cuda, env=env)
-    assert (mixed["target"], mixed["cuda_path"]) == ("sm_90", str(cuda))
-    assert not (tmp_path / "cache").exists()
+    assert (mixed["backends"][0]["targets"], mixed["backends"][0]["path"]) == (["sm_90"], str(cuda))
+    assert not (tmp_path / "data").exists()
 
 
 def test_the_gpus_of_this_machine(machine, env):
@@ -166,7 +166,7 @@ def test_libraries_that_are_too_new_for_icpx_get_a_warning(tmp_path):
 def test_refusals(tmp_path):
     def refusal(arch, top, status=1):
         result = urpack("flags", "--arch", arch, "--rocm", top, status=status)
-        assert result.stdout == ""
+        assert result.stdout == FAILED
         return result.stderr
 
     assert "no target for gfx940" in refusal("gfx90a,gfx940", bitcode())
@@ -182,4 +182,7 @@ def test_a_compiler_is_checked_for_each_vendor(machine, place):
     write(machine.lib / "clc/libspirv-nvptx64--nvidiacl.bc", "")
     words = [URPACK, "flags", "--oneapi-root", machine.root, "--rocm", bitcode()]
     run(*words, "--arch=spir64")
-    assert "no libspirv for AMD GPUs" in run(*words, "--arch=gfx90a", status=1).stderr
+    said = run(*words, "--arch=gfx90a", status=1).stderr
+    assert "built without support for AMD GPUs" in said and "oneAPI 2026.0, the last" in said
+    (machine.lib / "clc/libspirv-nvptx64--nvidiacl.bc").unlink()
+    assert "reinstall" in run(*words, "--arch=gfx90a", status=1).stderr

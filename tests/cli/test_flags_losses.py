@@ -24,15 +24,12 @@ def has_kernel(program="a.out"):
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    """The module, an object with no SYCL, and archives with and without code for the GPU."""
+    """The module, and an object with no SYCL."""
     top = tmp_path_factory.mktemp("site")
     write_module(top, "lua", conda_prefix("oneapi-2025.3"), "sm_80")
     write(top / "kernel.cpp", KERNEL)
-    write(top / "other.cpp", KERNEL.replace("int work(", "int other("))
     write(top / "main.cpp", MAIN)
-    commands = """icpx -c main.cpp; icpx -fsycl -fPIC -c kernel.cpp; ar rc libkernel.a kernel.o
-        icpx -fsycl -fsycl-targets=spir64 -c other.cpp; ar rc libmixed.a kernel.o other.o"""
-    with_module(top, "lua", commands, cwd=top)
+    with_module(top, "lua", "icpx -c main.cpp", cwd=top)
     return top
 
 
@@ -88,31 +85,6 @@ def test_commands_without_sycl_are_the_same_as_without_the_module(build, compile
     assert build(command) == build(f"module unload sycl-gpu; {command}")
 
 
-@pytest.mark.parametrize(
-    "link",
-    [
-        "-fsycl -Werror -Wl,-L,$S -lkernel",
-        "-L $S -lkernel -lsycl",
-        "-Wl,--whole-archive,$S/libkernel.a,--no-whole-archive -lsycl",
-    ],
-)
-def test_the_kernels_of_a_static_library_are_linked(build, link):
-    assert build(f"icpx $S/main.o {link}") == "" and has_kernel()
-
-
-def test_a_library_that_was_compiled_for_other_devices_is_named(build, site):
-    said = build("icpx -fsycl $S/main.o -L$S -lmixed")
-    assert f"oneapi-ur: {site}/libmixed.a has SYCL code that was not compiled for sm_80" in said
-
-
-def test_a_link_that_has_its_gpu_code_already_gets_no_second_copy(build):
-    build("icpx -fsycl -fsycl-link $S/kernel.o -o gpu.o; icpx $S/main.o $S/kernel.o gpu.o -lsycl")
-    section = b".nv.info._ZTS"
-    assert (
-        0 < Path("a.out").read_bytes().count(section) == Path("gpu.o").read_bytes().count(section)
-    )
-
-
 def test_cmath_without_relocatable_device_code(build, tmp_path):
     source = "#include <cmath>\n" + KERNEL.replace("= count", "= std::nearbyint(count * 0.3f)")
     write(tmp_path / "round.cpp", source)
@@ -129,24 +101,6 @@ def test_mpi_wrappers(build, tmp_path, wrapper):
     assert has_kernel()
 
 
-@pytest.mark.slow
-def test_libtool(build, site, tmp_path):
-    need("autoreconf", "automake", "libtoolize", "make", "readelf")
-    write(tmp_path / "kernel.cpp", KERNEL)
-    write(
-        tmp_path / "configure.ac",
-        "AC_INIT([k], [1])\nAM_INIT_AUTOMAKE([foreign])\nAC_PROG_CXX\nLT_INIT([disable-static])\n"
-        "AC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n",
-    )
-    write(
-        tmp_path / "Makefile.am",
-        "lib_LTLIBRARIES = libk.la\nlibk_la_SOURCES = kernel.cpp\nAM_CXXFLAGS = -fsycl\n",
-    )
-    assert "oneapi-ur" not in build("autoreconf -i; ./configure; make")
-    assert has_kernel(".libs/libk.so")
-    assert "libsycl.so" in run("readelf", "-d", ".libs/libk.so").stdout
-
-
 CACHED = "-fsycl -MD -MF kernel.d -c $S/kernel.cpp"
 
 
@@ -156,6 +110,16 @@ def test_ccache_keeps_no_object_from_before_the_module(build, tmp_path, mode):
     command = f"ccache $ONEAPI/bin/icpx {CACHED}"
     build(f"(module unload sycl-gpu; {command}); {command}", CCACHE_DIR=tmp_path, **{mode: 1})
     assert b"cuda-sm_80" in Path("kernel.o").read_bytes()
+
+
+def test_ccache_gives_back_a_finished_object(build, tmp_path):
+    need("ccache")
+    again = f"rm kernel.o kernel.d; ccache icpx {CACHED}; ccache --print-stats >&2"
+    said = build(
+        f"ccache icpx {CACHED}; {again}; g++ $S/main.o kernel.o -lsycl", CCACHE_DIR=tmp_path
+    )
+    assert "direct_cache_hit\t1" in said and has_kernel()
+    assert Path("kernel.d").read_text().startswith("kernel.o: ")
 
 
 def test_ccache_tells_launchers_of_one_age_apart(site, tmp_path):

@@ -1,5 +1,6 @@
 """The site module, the toolchain file and their launcher, with real Lmod, Modules and CMake."""
 
+import json
 import os
 import shutil
 import tempfile
@@ -58,7 +59,7 @@ def test_what_the_launcher_adds(launch, tmp_path):
             "--offload-arch=gfx90a",
             "ROCM",
         ],
-        "-fsycl -fsycl-targets=spir64 -c a.cpp": [],
+        "-fsycl -fsycl-targets=spir64 -E a.cpp": [],
     }
     for command, added in cases.items():
         got, said = launch(*command.split())
@@ -87,10 +88,11 @@ def test_a_link_that_leaves_the_gpus_out_is_told(launch):
         ("spir64", "leaves out sm_80 sm_90 gfx90a, so this gets no code for those GPUs; remove"),
     ],
 )
-def test_a_link_names_each_gpu_that_it_will_not_run_on(launch, targets, message):
+def test_a_command_names_each_gpu_that_it_will_not_run_on(launch, targets, message):
     said = launch("-fsycl", f"-fsycl-targets={targets}", "a.o")[1]
     assert message in said if message else said == ""
-    assert launch("-fsycl", f"-fsycl-targets={targets}", "-c", "a.cpp")[1] == ""
+    assert launch("-fsycl", f"-fsycl-targets={targets}", "-c", "a.cpp")[1] == said
+    assert launch("-fsycl", f"-fsycl-targets={targets}", "-E", "a.cpp")[1] == ""
 
 
 def test_response_files_may_nest_and_quote(launch, tmp_path):
@@ -106,7 +108,7 @@ def test_a_projects_bare_target_builds_with_cuda_13(tmp_path):
     words = [made["launcher"], "-Werror", "-fsycl", f"-fsycl-targets={BARE}"]
     run(*words, "-c", write(tmp_path / "app.cpp", TINY))
     run(*words, "app.o")
-    assert images_in("a.out") == [NVIDIA_IMAGE]
+    assert images_in("a.out") == [NVIDIA_IMAGE] * 2  # The link adds one with no kernel.
 
 
 @pytest.mark.parametrize("form", ["lua", "tcl"])
@@ -133,6 +135,52 @@ def test_unloading_gives_back_the_whole_environment(echoing, tmp_path, form):
     assert edits.startswith("#s/^-fsycl$/--config=") and edits.endswith(".cfg/ +-DMINE")
     assert {f"{name}={value}" for name, value in before.items()} <= set(after)
     assert not [line for line in after if str(tmp_path / "apps") in line]
+
+
+@pytest.mark.parametrize("form", ["lua", "tcl"])
+def test_only_one_module_is_loaded_at_a_time(echoing, tmp_path, form):
+    write_module(tmp_path, form, echoing.root, "80")
+    other = write_module(tmp_path / "second", form, echoing.root, "90").stdout
+    write(tmp_path / "modules" / ("other.lua" if form == "lua" else "other"), other)
+    commands = """module load other || :; $CXX -fsycl; module unload sycl-gpu
+        [ "${CXX-}" = "$(command -v icpx)" ]; module purge; echo ===; env"""
+    loaded, after = with_module(tmp_path, form, commands).stdout.split("===", 1)
+    # Lmod replaces the first module, and Environment Modules refuses the second.
+    assert ("sm_90" if form == "lua" else "sm_80") in loaded and "/apps/" not in after
+
+
+@pytest.mark.parametrize("form", ["lua", "tcl", "cmake"])
+def test_the_file_of_a_failed_run_cannot_be_used(tmp_path, form):
+    need("cmake")
+    text = urpack("flags", "--arch=h100", "--format", form, status=2).stdout
+    file = write(tmp_path / "modules" / ("sycl-gpu" if form == "tcl" else f"sycl-gpu.{form}"), text)
+    if form == "cmake":
+        result = run("cmake", "-P", file, status=1)
+    else:
+        result = with_module(tmp_path, form, "true", status=1)
+    assert "flags command that wrote this file failed" in " ".join(result.stderr.split())
+
+
+def test_the_launcher_outlives_the_oneapi_ur_that_made_it(echoing, tmp_path):
+    node = shutil.copytree(URPACK.parent / "node", tmp_path / "node")
+    made = run(node / "bin/oneapi-ur", *request("cmake", echoing.root), "--prefix=apps", "--json")
+    launcher = Path(json.loads(made.stdout)["launcher"])
+    shutil.rmtree(node)
+    assert TARGETS in run(link(tmp_path / "c++", launcher), "-fsycl").stdout
+    assert f"{launcher.parent}/../lib/oneapi-ur/libjansson" in run("ldd", launcher).stdout
+
+    (echoing.lib.parent / "bin/icpx").unlink()
+    assert "install oneAPI at the same path" in run(launcher, "-fsycl", status=1).stderr
+    write(launcher.parent.parent / "share/launcher.json", "")
+    assert "that made this launcher again" in run(launcher, "-fsycl", status=1).stderr
+
+
+def test_what_lies_beside_icpx_lies_beside_the_launcher():
+    oneapi = conda_prefix("oneapi-2025.3")
+    made = urpack_json(*request("cmake", oneapi, "80"), "--prefix=apps")
+    top = Path(made["launcher"]).parent.parent
+    for name in "lib/libur_adapter_opencl.so", "lib/libimf.a", "include/sycl", "bin/compiler/clang":
+        assert (top / name).samefile(oneapi / name)
 
 
 def test_lmod_unloads_the_tcl_module_too(echoing, tmp_path):
@@ -260,7 +308,8 @@ def test_every_user_can_compile_whatever_the_admins_home_and_umask(tmp_path):
 )
 def test_refusals(echoing, words, status, said):
     result = urpack("flags", "--arch=spir64", "--oneapi-root", echoing.root, *words, status=status)
-    assert result.stdout == "" and said in result.stderr
+    assert "failed" in result.stdout or words == ["--format=cmak"]
+    assert said in result.stderr and "icpx-" not in result.stdout
 
 
 def test_a_launcher_needs_a_compiler(machine):
@@ -289,7 +338,7 @@ def test_the_toolchain_file_needs_nothing_else(tmp_path, cmake):
     program = conda_prefix(cmake) / "bin/cmake"
     run(program, "-S", project, "-B", "build", f"-DCMAKE_TOOLCHAIN_FILE={file}")
     run(program, "--build", "build")
-    assert images_in("build/check-devices") == [NVIDIA_IMAGE]
+    assert images_in("build/check-devices") == [NVIDIA_IMAGE] * 2
 
 
 def run_example(top, form, program, selector="opencl:cpu", **options):

@@ -13,7 +13,7 @@ int main() { static int value; int *at = &value; launch<class store>([=] { *at =
 
 def link_program(output, archs, *options, cuda="cuda-12.4", source=KERNEL):
     prefix = conda_prefix("oneapi-2025.3")
-    env = {"PATH": f"/usr/bin:/bin:{prefix}/bin", "XDG_CACHE_HOME": output.parent}
+    env = {"PATH": f"/usr/bin:/bin:{prefix}/bin", "XDG_DATA_HOME": output.parent}
     toolkits = ["--cuda", conda_prefix(cuda), "--rocm", conda_prefix("rocm-6.4")]
     flags = urpack("flags", "--arch", archs, *toolkits, env=env).stdout.split()
     file = output.with_suffix(".cpp")

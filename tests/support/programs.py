@@ -32,4 +32,4 @@ def amd_images_in(program):
 
 
 def has_spirv(program):
-    return b"__CLANG_OFFLOAD_BUNDLE__sycl-spir64" in Path(program).read_bytes()
+    return b"sycl-spir64\0" in Path(program).read_bytes()

@@ -127,9 +127,9 @@ const char *path_program(struct pool *pool, const char *name)
 	return NULL;
 }
 
-const char *path_user_cache(struct pool *pool)
+static const char *user_directory(struct pool *pool, const char *variable, const char *in_home)
 {
-	const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+	const char *base = getenv(variable), *home = getenv("HOME");
 
 	if (base && base[0] == '/')
 		return path_join(pool, base, "urpack");
@@ -138,5 +138,15 @@ const char *path_user_cache(struct pool *pool)
 
 		home = user ? user->pw_dir : NULL;
 	}
-	return home ? path_join(pool, home, ".cache/urpack") : NULL;
+	return home ? path_join(pool, home, in_home) : NULL;
+}
+
+const char *path_user_cache(struct pool *pool)
+{
+	return user_directory(pool, "XDG_CACHE_HOME", ".cache/urpack");
+}
+
+const char *path_user_data(struct pool *pool)
+{
+	return user_directory(pool, "XDG_DATA_HOME", ".local/share/urpack");
 }

@@ -33,3 +33,6 @@ const char *path_program(struct pool *pool, const char *name);
 
 /* $XDG_CACHE_HOME/urpack, else ~/.cache/urpack; NULL for a user with no home. */
 const char *path_user_cache(struct pool *pool);
+
+/* Likewise $XDG_DATA_HOME/urpack, else ~/.local/share/urpack. */
+const char *path_user_data(struct pool *pool);

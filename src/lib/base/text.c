@@ -195,10 +195,16 @@ static unsigned long next_part(const char **version)
 
 char *text_checksum(struct pool *pool, const char *text)
 {
+	return bytes_checksum(pool, text_bytes(text));
+}
+
+char *bytes_checksum(struct pool *pool, struct bytes content)
+{
+	const unsigned char *data = content.data;
 	unsigned long long sum = 0xcbf29ce484222325;
 
-	for (; *text; text++)
-		sum = (sum ^ (unsigned char)*text) * 0x100000001b3;
+	for (size_t i = 0; i < content.size; i++)
+		sum = (sum ^ data[i]) * 0x100000001b3;
 	return text_format(pool, "%012llx", (sum ^ sum >> 48) & 0xffffffffffff);
 }
 

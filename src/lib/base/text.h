@@ -28,6 +28,7 @@ bool text_is_line(const char *text);
 
 /* 12 hex digits that name a text. FNV-1a, so it is no defence against a forged one. */
 char *text_checksum(struct pool *pool, const char *text);
+char *bytes_checksum(struct pool *pool, struct bytes content);
 
 /* Orders dotted numbers such as 2.28 or 3.4.21; a missing part counts as 0. */
 int version_compare(const char *one, const char *other);

@@ -40,6 +40,8 @@ struct command {
 	 */
 	bool (*run)(struct pool *pool, const struct arguments *args, enum exit_status *status,
 		    struct error *err);
+	/* If set, called after an error of the command or of its command line. */
+	void (*on_failure)(const struct arguments *args);
 };
 
 /* `words` ends with NULL. On failure `args` still holds what was understood, such as --json. */

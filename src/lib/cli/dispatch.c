@@ -17,6 +17,19 @@ static void print_help(const struct command_table *commands, FILE *stream)
 		program_name, program_name);
 }
 
+static bool parse_and_run(struct pool *pool, const struct command_table *commands,
+			  const struct command *command, char **words, struct arguments *args,
+			  enum exit_status *status, struct error *err)
+{
+	if (!command_parse(pool, command, words, args, err))
+		return false;
+	if (!arguments_has(args, "help"))
+		return (!commands->setup || commands->setup(err)) &&
+		       command->run(pool, args, status, err);
+	command_print_help(command);
+	return true;
+}
+
 static bool run_command(struct pool *pool, const struct command_table *commands, char **words,
 			struct arguments *args, enum exit_status *status, struct error *err)
 {
@@ -28,13 +41,11 @@ static bool run_command(struct pool *pool, const struct command_table *commands,
 		names_add(pool, &known, command->name);
 		if (!text_equal(command->name, words[0]))
 			continue;
-		if (!command_parse(pool, command, words + 1, args, err))
-			return false;
-		if (!arguments_has(args, "help"))
-			return (!commands->setup || commands->setup(err)) &&
-			       command->run(pool, args, status, err);
-		command_print_help(command);
-		return true;
+		if (parse_and_run(pool, commands, command, words + 1, args, status, err))
+			return true;
+		if (command->on_failure)
+			command->on_failure(args);
+		return false;
 	}
 	return fail_usage(err, names_advice(pool, known, words[0]), "unknown command '%s'",
 			  words[0]);

@@ -4,8 +4,8 @@
 static const struct option_spec options[] = {
 	{ "arch", "LIST", "such as sm_80,gfx90a,spir64; default: the GPUs of this machine", true },
 	{ "format", "shell|cmake|lua|tcl", "the flags, a toolchain file, or a modulefile", false },
-	{ "prefix", "DIR", "a shared place for the scripts that it names; default: your cache",
-	  false },
+	{ "prefix", "DIR",
+	  "a shared place for the files that it names; default: ~/.local/share/urpack", false },
 	{ "cuda", "DIR", "default: the first toolkit that serves the GPUs and the driver", false },
 	{ "rocm", "DIR", "default: the first ROCm with device libraries for the GPUs", false },
 	{ "oneapi-root", "DIR", "the oneAPI whose compiler is meant; default: icpx on PATH",
@@ -47,10 +47,22 @@ static bool run(struct pool *pool, const struct arguments *args, enum exit_statu
 	return true;
 }
 
+/* With nothing on stdout, `icpx $(oneapi-ur flags)` would go on and build for no GPU. */
+static void print_failure(const struct arguments *args)
+{
+	const struct flags_format *format;
+	struct error unknown;
+
+	if (!arguments_has(args, "json") && !isatty(STDOUT_FILENO) &&
+	    flags_find_format(arguments_value(args, "format"), &format, &unknown))
+		puts(format->failure);
+}
+
 const struct command flags_command = {
 	.name = "flags",
 	.summary =
 		"Print the icpx flags, a CMake toolchain file or a module for NVIDIA and AMD GPUs",
 	.options = { options },
 	.run = run,
+	.on_failure = print_failure,
 };

@@ -137,7 +137,7 @@ struct names choices_target_flags(struct pool *pool, struct choices choices)
 	FOR_EACH(choice, choices) {
 		const struct backend_compiler *compiler = compiler_of(choice->backend);
 
-		FOR_EACH(target, choice->aim.targets) {
+		FOR_EACH(target, choice->plan.targets) {
 			if (!choice_needs_triple(choice, *target)) {
 				names_add(pool, &targets,
 					  text_format(pool, "%s%s", compiler->target_prefix,
@@ -164,7 +164,7 @@ const char *choice_flag_for(struct pool *pool, const struct backend *backend, co
 
 	if (!target)
 		return NULL;
-	names_add(pool, &choice.aim.targets, target);
+	names_add(pool, &choice.plan.targets, target);
 	return names_join(pool, choices_target_flags(pool, (struct choices){ &choice, 1 }), " ");
 }
 
@@ -200,7 +200,7 @@ bool choice_make(struct pool *pool, struct choice *choice, struct toolkits toolk
 		 struct error *err)
 {
 	const struct backend_compiler *compiler = compiler_of(choice->backend);
-	struct aim *aim = &choice->aim;
+	struct target_plan *plan = &choice->plan;
 	const struct toolkit *first;
 	struct error later;
 
@@ -209,21 +209,21 @@ bool choice_make(struct pool *pool, struct choice *choice, struct toolkits toolk
 	if (!choice_first_toolkit(choice->backend, toolkits, &first, err))
 		return false;
 	if (!first) {
-		*aim = (struct aim){ 0 };
+		*plan = (struct target_plan){ 0 };
 		FOR_EACH(arch, choice->archs)
-			names_add_once(pool, &aim->targets, compiler->target_for(*arch));
+			names_add_once(pool, &plan->targets, compiler->target_for(*arch));
 		return true;
 	}
 	FOR_EACH(toolkit, toolkits) {
 		/* When none serves, the user hears why the most wanted one does not. */
 		struct error *why = toolkit == first ? err : &later;
 
-		*aim = (struct aim){ .toolkit = *toolkit };
+		*plan = (struct target_plan){ .toolkit = *toolkit };
 		if (toolkit->lacks ||
-		    !compiler->aim(pool, choice->archs, choice->api_version, aim, why))
+		    !compiler->plan(pool, choice->archs, choice->api_version, plan, why))
 			continue;
-		if (!aim->wrapper_reason && !store_is_plain_word(aim->path))
-			aim->wrapper_reason = "a shell would split the toolkit's path";
+		if (!plan->wrapper_reason && !store_is_plain_word(plan->path))
+			plan->wrapper_reason = "a shell would split the toolkit's path";
 		return true;
 	}
 	return false;
@@ -231,16 +231,16 @@ bool choice_make(struct pool *pool, struct choice *choice, struct toolkits toolk
 
 bool choice_wrap(struct pool *pool, struct choice *choice, const char *parent, struct error *err)
 {
-	struct aim *aim = &choice->aim;
+	struct target_plan *plan = &choice->plan;
 
-	return !aim->wrapper_reason || store_put(pool, &aim->wrapper, parent, &aim->path, err);
+	return !plan->wrapper_reason || store_put(pool, &plan->wrapper, parent, &plan->path, err);
 }
 
 const char *choice_path_flag(struct pool *pool, const struct choice *choice)
 {
 	const char *flag = compiler_of(choice->backend)->path_flag;
 
-	return flag ? text_format(pool, "%s%s", flag, choice->aim.path) : NULL;
+	return flag ? text_format(pool, "%s%s", flag, choice->plan.path) : NULL;
 }
 
 struct names choices_flags(struct pool *pool, struct choices choices)

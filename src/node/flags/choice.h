@@ -8,7 +8,7 @@ struct choice {
 	const struct backend *backend;
 	struct names archs;
 	const char *api_version; /* the newest that the driver runs; NULL: for other machines */
-	struct aim aim; /* from choice_make() */
+	struct target_plan plan; /* from choice_make() */
 };
 
 struct choices LIST_OF(struct choice);
@@ -41,7 +41,7 @@ MUST_CHECK bool choice_first_toolkit(const struct backend *backend, struct toolk
 MUST_CHECK bool choice_make(struct pool *pool, struct choice *choice, struct toolkits toolkits,
 			    struct error *err);
 
-/* Makes the wrapper below `parent`, if the choice needs one, and points aim.path at it. */
+/* Makes the wrapper below `parent`, if the choice needs one, and points plan.path at it. */
 MUST_CHECK bool choice_wrap(struct pool *pool, struct choice *choice, const char *parent,
 			    struct error *err);
 

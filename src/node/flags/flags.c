@@ -99,8 +99,8 @@ static bool choose(struct pool *pool, const struct flags_request *request, struc
 		toolkits = choice_toolkits(pool, NULL, backend);
 	if (!choice_make(pool, choice, toolkits, err))
 		return false;
-	if (choice->aim.caveat)
-		log_warning("%s", choice->aim.caveat);
+	if (choice->plan.caveat)
+		log_warning("%s", choice->plan.caveat);
 	return true;
 }
 
@@ -226,17 +226,20 @@ static void warn_of_closed_paths(struct pool *pool, const struct flags *flags)
 	if (flags->adapter_directory)
 		warn_if_closed(pool, flags->adapter_directory);
 	FOR_EACH(choice, flags->choices)
-		if (choice->aim.toolkit.root)
-			warn_if_closed(pool, choice->aim.toolkit.root);
+		if (choice->plan.toolkit.root)
+			warn_if_closed(pool, choice->plan.toolkit.root);
 }
 
 static bool store_all(struct pool *pool, const struct flags_format *format,
 		      const struct oneapi *oneapi, const char *parent, struct flags *flags,
 		      struct error *err)
 {
-	FOR_EACH(choice, flags->choices)
+	FOR_EACH(choice, flags->choices) {
+		if (format->asset && !choice->plan.wrapper_reason)
+			choice->plan.wrapper_reason = choice->plan.launcher_reason;
 		if (!choice_wrap(pool, choice, parent, err))
 			return false;
+	}
 	if (!format->asset)
 		return true;
 
@@ -249,7 +252,7 @@ static bool store_all(struct pool *pool, const struct flags_format *format,
 static bool needs_directory(const struct flags_request *request, struct choices choices)
 {
 	FOR_EACH(choice, choices)
-		if (choice->aim.wrapper_reason)
+		if (choice->plan.wrapper_reason)
 			return true;
 	return request->format->asset != NULL;
 }
@@ -257,16 +260,15 @@ static bool needs_directory(const struct flags_request *request, struct choices 
 static bool make_directories(struct pool *pool, const struct flags_request *request,
 			     const struct oneapi *oneapi, struct flags *flags, struct error *err)
 {
-	const char *setting = request->prefix ? "--prefix" : "XDG_CACHE_HOME";
+	const char *setting = request->prefix ? "--prefix" : "XDG_DATA_HOME";
 	const char *remedy =
 		text_format(pool, "set %s to a directory of yours with a plain name", setting);
-	const char *top = request->prefix ? request->prefix : path_user_cache(pool);
+	const char *top = request->prefix ? request->prefix : path_user_data(pool);
 
 	if (!top)
 		return fail(err, remedy, "there is no home directory for the wrapper directory");
 
-	const char *parent =
-		path_absolute(pool, request->prefix ? top : path_join(pool, top, "cuda-path"));
+	const char *parent = path_absolute(pool, top);
 
 	if (!store_is_plain_word(parent))
 		return fail(err, remedy, "a shell would split or expand the path '%s'", parent);

@@ -11,6 +11,7 @@ struct flags_format {
 	const char *asset; /* its template, which names a launcher; NULL for the bare flags */
 	template_escaper *escape;
 	bool is_module; /* so it is for all the users of a cluster */
+	const char *failure; /* what stands in for the output, so that whatever uses that fails */
 };
 
 /* A toolkit that the user named, with the backend's `toolkit_option`. */
@@ -25,7 +26,7 @@ struct flags_request {
 	struct LIST_OF(struct named_toolkit) toolkits;
 	const char *oneapi_root; /* or NULL */
 	const char *adapter; /* a prefix that the installer made; or NULL */
-	const char *prefix; /* for wrappers and the launcher; NULL: the user's cache */
+	const char *prefix; /* for wrappers and the launcher; NULL: with the user's data */
 };
 
 struct flags {

@@ -17,11 +17,14 @@ static bool escape_cmake(struct buffer *out, const char *value)
 	return true;
 }
 
+#define FAILED "The flags command that wrote this file failed. Run it again to see why."
+
 static const struct flags_format formats[] = {
-	{ "shell", NULL, NULL, false },
-	{ "cmake", "src/node/flags/toolchain.cmake", escape_cmake, false },
-	{ "lua", "src/node/flags/module.lua", escape_lua, true },
-	{ "tcl", "src/node/flags/module.tcl", escape_tcl, true },
+	{ "shell", NULL, NULL, false, "--oneapi-ur-flags-failed" },
+	{ "cmake", "src/node/flags/toolchain.cmake", escape_cmake, false,
+	  "message(FATAL_ERROR \"" FAILED "\")" },
+	{ "lua", "src/node/flags/module.lua", escape_lua, true, "LmodError(\"" FAILED "\")" },
+	{ "tcl", "src/node/flags/module.tcl", escape_tcl, true, "#%Module1.0\nerror {" FAILED "}" },
 };
 
 bool flags_find_format(const char *name, const struct flags_format **format, struct error *err)
@@ -43,8 +46,8 @@ static const char *summarise(struct pool *pool, struct choices choices)
 	struct names titles = { 0 };
 
 	FOR_EACH(choice, choices)
-		if (choice->aim.toolkit.title)
-			names_add(pool, &titles, choice->aim.toolkit.title);
+		if (choice->plan.toolkit.title)
+			names_add(pool, &titles, choice->plan.toolkit.title);
 	return text_format(pool, "SYCL for %s%s%s",
 			   names_join(pool, choices_archs(pool, choices), ", "),
 			   titles.count ? ", with " : "", names_join(pool, titles, " and "));
@@ -68,7 +71,7 @@ bool flags_text(struct pool *pool, const struct flags_format *format, const stru
 
 	names_extend(pool, &library_path, launcher->library_path);
 	FOR_EACH(choice, choices) {
-		const struct toolkit *toolkit = &choice->aim.toolkit;
+		const struct toolkit *toolkit = &choice->plan.toolkit;
 
 		if (toolkit->home_variables.count)
 			shared = *toolkit;
@@ -87,6 +90,7 @@ bool flags_text(struct pool *pool, const struct flags_format *format, const stru
 		{ "ADAPTER_DIRECTORY", flags->adapter_directory ?: "", NULL },
 		{ "TOOLKIT_VARIABLES", names_join(pool, shared.home_variables, " "), NULL },
 		{ "TOOLKIT", shared.root, NULL },
+		{ "LINK_DIRECTORY", launcher->link_directory, NULL },
 		{ "STUB_DIRECTORY", launcher->stub_directory ?: "", NULL },
 		{ 0 },
 	};
@@ -104,33 +108,24 @@ static json_t *toolkit_json(const struct toolkit *toolkit)
 
 static json_t *choice_json(const struct choice *choice)
 {
-	const struct aim *aim = &choice->aim;
+	const struct target_plan *plan = &choice->plan;
 
 	return json_pack("{ss so so so so so so}", "name", choice->backend->name, "archs",
-			 json_names(choice->archs), "targets", json_names(aim->targets),
-			 "just_in_time", json_names(aim->just_in_time), "toolkit",
-			 toolkit_json(&aim->toolkit), "path", json_text(aim->path),
-			 "wrapper_reason", json_text(aim->wrapper_reason));
+			 json_names(choice->archs), "targets", json_names(plan->targets),
+			 "just_in_time", json_names(plan->just_in_time), "toolkit",
+			 toolkit_json(&plan->toolkit), "path", json_text(plan->path),
+			 "wrapper_reason", json_text(plan->wrapper_reason));
 }
 
 json_t *flags_json(const struct flags *flags, const char *text)
 {
 	AUTO_POOL struct pool pool = { 0 };
 	json_t *each = json_array();
-	/* Five keys at the top are older than "backends", and speak of the default backend. */
-	struct aim aim = { 0 };
 
-	FOR_EACH(choice, flags->choices) {
+	FOR_EACH(choice, flags->choices)
 		json_array_append_new(each, choice_json(choice));
-		if (choice->backend == default_backend)
-			aim = choice->aim;
-	}
-	return json_pack("{so so so so so so so so so so}", "flags",
+	return json_pack("{so so so so so}", "flags",
 			 json_names(choices_flags(&pool, flags->choices)), "archs",
-			 json_names(choices_archs(&pool, flags->choices)), "target",
-			 json_text(aim.targets.count ? aim.targets.items[0] : NULL), "just_in_time",
-			 json_names(aim.just_in_time), "toolkit", toolkit_json(&aim.toolkit),
-			 "cuda_path", json_text(aim.path), "wrapper_reason",
-			 json_text(aim.wrapper_reason), "backends", each, "launcher",
-			 json_text(flags->launcher.program), "text", json_text(text));
+			 json_names(choices_archs(&pool, flags->choices)), "backends", each,
+			 "launcher", json_text(flags->launcher.program), "text", json_text(text));
 }

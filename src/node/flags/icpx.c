@@ -4,7 +4,7 @@
 #include "lib/base/process.h"
 #include "lib/base/text.h"
 #include "lib/host/sysroot.h"
-#include "node/vendor/compiler.h"
+#include "node/launcher/settings.h"
 
 static const char *find_file(struct pool *pool, const char *system_root, const char *top,
 			     const char *pattern)
@@ -41,7 +41,7 @@ const char *icpx_on_path(struct pool *pool)
 	if (!icpx)
 		return NULL;
 
-	const char *link = path_join(pool, icpx_prefix(pool, NULL, icpx), ICPX_LAUNCHED_LINK);
+	const char *link = path_join(pool, icpx_prefix(pool, NULL, icpx), COMPILER_LINK);
 
 	return path_link_target(pool, link) ?: icpx;
 }
@@ -53,8 +53,8 @@ static bool has_device_libraries(struct pool *pool, const char *system_root, con
 	       find_file(pool, system_root, prefix, "lib/dpcpp-*/sycl/libsycl*.bc");
 }
 
-bool icpx_check(const char *system_root, const char *icpx, const struct backend *backend,
-		struct error *err)
+static bool has_libspirv(struct pool *pool, const char *system_root, const char *prefix,
+			 const struct backend *backend)
 {
 	/* Where the compilers keep it, as the parts before and after the backend's word. */
 	static const char *const places[][2] = {
@@ -65,17 +65,35 @@ bool icpx_check(const char *system_root, const char *icpx, const struct backend 
 		{ "lib/clang/*/lib/*/*libspirv-", "*" },
 		{ "lib/clang/*/lib/", "*/*libspirv*" },
 	};
+
+	for (size_t i = 0; i < COUNT(places); i++)
+		if (find_file(pool, system_root, prefix,
+			      text_format(pool, "%s%s%s", places[i][0],
+					  compiler_of(backend)->libspirv, places[i][1])))
+			return true;
+	return false;
+}
+
+bool icpx_check(const char *system_root, const char *icpx, const struct backend *backend,
+		struct error *err)
+{
 	AUTO_POOL struct pool pool = { 0 };
 	const char *prefix = icpx_prefix(&pool, system_root, icpx);
-	const char *word = compiler_of(backend)->libspirv;
+	const char *last = compiler_of(backend)->last_release;
 
 	/* A wrapper script stands far from the compiler's files, and tells nothing. */
-	if (!word || !has_device_libraries(&pool, system_root, prefix))
+	if (!compiler_of(backend)->libspirv || !has_device_libraries(&pool, system_root, prefix) ||
+	    has_libspirv(&pool, system_root, prefix, backend))
 		return true;
-	for (size_t i = 0; i < COUNT(places); i++)
-		if (find_file(&pool, system_root, prefix,
-			      text_format(&pool, "%s%s%s", places[i][0], word, places[i][1])))
-			return true;
+	/* A compiler that has the other vendor's library is whole, and was built without this. */
+	if (last && has_libspirv(&pool, system_root, prefix, default_backend))
+		return fail(err,
+			    text_format(&pool,
+					"use the compiler of oneAPI %s, the last that has them, or "
+					"an open-source DPC++ that was configured with --%s",
+					last, backend->name),
+			    "%s was built without support for %s, so it has no libspirv for them",
+			    icpx, backend->devices);
 	return fail(
 		err,
 		text_format(&pool,

@@ -20,6 +20,3 @@ MUST_CHECK bool icpx_check(const char *system_root, const char *icpx, const stru
 /* Fails if the compiler says that it does not know an architecture of the backend's triple. */
 MUST_CHECK bool icpx_check_arch(const char *icpx, const struct backend *backend, const char *arch,
 				struct error *err);
-
-/* In a launcher's directory, the link to the compiler that it starts. */
-#define ICPX_LAUNCHED_LINK "launched-compiler"

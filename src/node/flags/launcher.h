@@ -1,8 +1,4 @@
-/*
- * A directory whose bin/icpx stands in for the compiler. A build system's flag variables reach
- * either every file or, once a project sets them itself, none. A launcher sees each command, and
- * so can serve just those that build SYCL. docs/internals/launcher.md has the whole design.
- */
+/* Makes the directory whose bin/icpx is a launcher (node/launcher). */
 #pragma once
 
 #include "lib/oneapi/search.h"
@@ -13,6 +9,7 @@ struct launcher {
 	const char *compiler; /* what it starts */
 	const char *config; /* what -fsycl stands for where the compiler is started directly */
 	const char *cmake_directory; /* of the package IntelSYCL, which the compiler may lack */
+	const char *link_directory; /* holds a libsycl.so for linkers other than icpx */
 	const char *stub_directory; /* holds the driver's stub alone; NULL when there is none */
 	struct names library_path; /* what the programs that it makes need to start */
 };

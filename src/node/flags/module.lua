@@ -3,6 +3,9 @@
 whatis(@SUMMARY@)
 help(@SUMMARY@ .. "\nicpx, $CXX and mpicxx then compile for these GPUs wherever a project asks for -fsycl.")
 
+-- Loading another module of this kind unloads this one.
+family("oneapi_ur")
+
 -- The priority keeps it ahead of oneAPI's own icpx, even if that is loaded later. CMake looks for a
 -- compiler's name in CMAKE_PREFIX_PATH first.
 prepend_path({ "PATH", @LAUNCHER_DIRECTORY@, priority = 100 })
@@ -16,6 +19,9 @@ local config = @CONFIG@
 local earlier = os.getenv("CCC_OVERRIDE_OPTIONS")
 pushenv("CCC_OVERRIDE_OPTIONS", "#s/^-fsycl$/--config=" .. config .. "/" .. (earlier and " " .. earlier or ""))
 append_path("CCACHE_EXTRAFILES", config)
+
+-- With this, -lsycl is all that g++ and gfortran need to link SYCL objects.
+prepend_path("LIBRARY_PATH", @LINK_DIRECTORY@)
 
 -- find_package(IntelSYCL) runs a program. At the end, these displace no library that is in use.
 append_path("LD_LIBRARY_PATH", @LIBRARY_PATH@)

@@ -9,6 +9,16 @@ proc ModulesHelp {} {
 
 module-whatis @SUMMARY@
 
+# Only one module of this kind can be loaded. Before Modules 5.1, a variable tells which one is.
+if {[info commands family] ne ""} {
+	family oneapi_ur
+} else {
+	if {[info exists env(ONEAPI_UR_MODULE)] && [module-info mode load]} {
+		conflict $env(ONEAPI_UR_MODULE)
+	}
+	setenv ONEAPI_UR_MODULE [module-info name]
+}
+
 # From Modules 5.1, a variable's earlier value can come back on unloading. Lmod has this command too,
 # but in Tcl it leaves the new value behind.
 set assign setenv
@@ -33,6 +43,9 @@ if {[info exists env(CCC_OVERRIDE_OPTIONS)]} {
 }
 $assign CCC_OVERRIDE_OPTIONS [string trim "$edit $earlier"]
 append-path CCACHE_EXTRAFILES $config
+
+# With this, -lsycl is all that g++ and gfortran need to link SYCL objects.
+prepend-path LIBRARY_PATH @LINK_DIRECTORY@
 
 # find_package(IntelSYCL) runs a program. At the end, these displace no library that is in use.
 append-path LD_LIBRARY_PATH @LIBRARY_PATH@

@@ -18,7 +18,12 @@ static bool is_in_place(struct pool *pool, const char *directory, const struct w
 
 	if (file->link)
 		return text_equal(path_link_target(pool, path), file->link);
-	return text_equal(file_text(pool, path), file->script) && access(path, X_OK) == 0;
+
+	struct bytes found;
+	struct error unreadable;
+
+	return file_map(pool, path, &found, &unreadable) && found.size == file->content.size &&
+	       memcmp(found.data, file->content.data, found.size) == 0 && access(path, X_OK) == 0;
 }
 
 static bool is_whole(struct pool *pool, const char *directory, const struct wrapper *wrapper)
@@ -35,7 +40,7 @@ static bool write_file(struct pool *pool, const char *directory, const struct wr
 	const char *path = path_join(pool, directory, file->name);
 
 	if (!file->link)
-		return file_write(path, 0755, text_bytes(file->script), err);
+		return file_write(path, 0755, file->content, err);
 	if (!directory_create(path_parent(pool, path), err))
 		return false;
 	return symlink(file->link, path) == 0 || fail_errno(err, "cannot make %s: %m", path);
@@ -72,7 +77,8 @@ bool store_put(struct pool *pool, const struct wrapper *wrapper, const char *par
 	struct buffer content = { .pool = pool };
 
 	FOR_EACH(file, wrapper->files)
-		buffer_format(&content, "%s\n%s\n", file->name, file->link ?: file->script);
+		buffer_format(&content, "%s\n%s\n", file->name,
+			      file->link ?: bytes_checksum(pool, file->content));
 	*path = path_join(pool, parent,
 			  text_format(pool, "%s-%s", wrapper->name,
 				      text_checksum(pool, buffer_text(&content))));

@@ -129,7 +129,7 @@ struct compiling compiling_judge(struct pool *pool, const struct survey *survey)
 	else
 		result.check = check_host_compiler(pool, survey, &result.why);
 	if (first)
-		result.toolkit = choice->archs.count ? choice->aim.toolkit.title : first->title;
+		result.toolkit = choice->archs.count ? choice->plan.toolkit.title : first->title;
 	return result;
 }
 
@@ -167,7 +167,7 @@ static bool compile(struct pool *pool, const struct survey *survey, struct choic
 	names_add_all(pool, &process.argv, "kernel.cpp", "-o", "kernel", NULL);
 	names_extend(pool, &process.environment, survey->probe.environment);
 	names_add(pool, &process.environment, text_format(pool, "TMPDIR=%s", directory));
-	log_step("compiling a kernel for %s with %s", names_join(pool, choice.aim.targets, ", "),
+	log_step("compiling a kernel for %s with %s", names_join(pool, choice.plan.targets, ", "),
 		 survey->compiler);
 	if (!process_run(pool, &process, &result, err))
 		return false;
