@@ -1,4 +1,4 @@
-# make            build/urpack, and build/node/bin/oneapi-ur, which it carries
+# make            build/urpack, and the programs in build/node that it carries
 # make packages   install what is missing, then leave the .rpm and .deb files in dist/
 #                 SOURCE=, CUDA= and UMF= become --source, --cuda and --umf; FLAGS= adds more
 # make demo       the same pipeline on a sample source, with no download
@@ -22,21 +22,27 @@ LINK_FLAGS = -pthread $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) $(call GPGME,--
 
 # src/adapter is compiled into each adapter, so urpack carries it as text, like all that is not C.
 # Only src/adapter/fit is compiled into urpack too.
-SOURCES := $(sort $(shell find src/adapter/fit src/lib src/node/*/ src/urpack/*/ -name '*.c'))
+SOURCES := $(sort $(shell find src/adapter/fit src/lib src/node/*/ src/urpack/*/ -name '*.c' \
+	! -path 'src/node/place/program/*'))
 ASSETS := LICENSE manifests/manifest.json docs/oneapi-ur.1 specs/urpack.bash \
 	$(sort $(shell find specs src -mindepth 2 -type f \
 		'(' ! -name '*.[ch]' -o -path 'src/adapter/*' ')'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/assets.o $(BUILD)/node_binaries.o \
-	$(BUILD)/node_sources.o
+	$(BUILD)/node_sources.o $(BUILD)/place_binary.o
 
-# oneapi-ur is made of src/node and src/lib. urpack carries it ready made, and as sources for
-# --toolchain conda. A sanitizer would tie it to this machine.
+# oneapi-ur is made of src/lib and most of src/node. urpack carries it ready made, and as sources
+# for --toolchain conda. A sanitizer would tie it to this machine.
 NODE_FILES := manifests/manifest.json scripts/embed \
-	$(sort $(shell find src/adapter/fit src/lib src/node -type f))
+	$(sort $(shell find src/adapter/fit src/lib src/node -type f ! -path 'src/node/place/*'))
 NODE_CFLAGS := $(filter-out -fsanitize% -fno-sanitize%,$(CFLAGS))
 NODE_BUILD := $(BUILD)$(if $(filter -fsanitize%,$(CFLAGS)),/plain)
 NODE_OBJECTS := $(patsubst %.c,$(NODE_BUILD)/%.o,$(filter %.c,$(NODE_FILES))) $(BUILD)/node_assets.o
 NODE_BINARIES := $(BUILD)/node/bin/oneapi-ur $(BUILD)/node/lib/oneapi-ur/libjansson.so.4
+
+# The placement program, of which urpack puts a copy into each package. The linker drops what it
+# does not use of src/lib, and with that the need for Jansson.
+PLACE_OBJECTS := $(patsubst %.c,$(NODE_BUILD)/%.o, \
+	$(sort $(shell find src/adapter/fit src/lib src/node/place -name '*.c')))
 
 # $(call STEP,WORD) announces a command in one short line. V=1 shows the command itself.
 STEP = $(if $(filter 1,$(V)),,$(if $(findstring s,$(firstword -$(MAKEFLAGS))),@,@echo '  $(1) $@';))
@@ -56,6 +62,14 @@ $(BUILD)/node/bin/oneapi-ur: $(NODE_OBJECTS) src/node/link.flags
 	@mkdir -p $(@D)
 	$(call STEP,LINK)$(CC) $(NODE_CFLAGS) $(LDFLAGS) -o $@ $(NODE_OBJECTS) \
 		$(shell $(PKG_CONFIG) --libs-only-L jansson) @src/node/link.flags
+
+$(BUILD)/node/place: $(PLACE_OBJECTS) src/node/place/program/link.flags
+	@mkdir -p $(@D)
+	$(call STEP,LINK)$(CC) $(NODE_CFLAGS) $(LDFLAGS) -o $@ $(PLACE_OBJECTS) \
+		@src/node/place/program/link.flags
+
+# Link-time optimisation would lose its symbol versions.
+$(NODE_BUILD)/src/node/place/program/old_glibc.o: COMPILE_FLAGS += -fno-lto
 
 $(BUILD)/node/lib/oneapi-ur/libjansson.so.4:
 	$(call STEP,COPY)install -D -m 644 "$$($(PKG_CONFIG) --variable=libdir jansson)/$(@F)" $@
@@ -83,6 +97,14 @@ $(BUILD)/node_sources.o: $(NODE_FILES) $(DIRECTORIES)
 $(BUILD)/node_binaries.o: scripts/embed $(NODE_BINARIES)
 	$(call EMBED,node_binaries,$(NODE_BINARIES))
 
+# A site publishes its packages again when this changes, and not when only the compiler does.
+$(BUILD)/node/place.sum: $(sort $(shell find src/node/place -type f))
+	@mkdir -p $(@D)
+	@cat $^ | cksum >$@
+
+$(BUILD)/place_binary.o: scripts/embed $(BUILD)/node/place $(BUILD)/node/place.sum
+	$(call EMBED,place_binary,$(filter-out $<,$^))
+
 # The variables reach the shell through the environment, so any path stays one word.
 export SOURCE CUDA UMF
 packages:
@@ -109,7 +131,8 @@ clean:
 	rm -rf $(BUILD)
 
 include tests/tests.mk
--include $(wildcard $(BUILD)/src/urpack/*.d $(OBJECTS:.o=.d) $(NODE_OBJECTS:.o=.d) $(BUILD)/tests/*/*.d)
+-include $(wildcard $(BUILD)/src/urpack/*.d $(OBJECTS:.o=.d) $(NODE_OBJECTS:.o=.d) \
+	$(PLACE_OBJECTS:.o=.d) $(BUILD)/tests/*/*.d)
 
 .PHONY: packages demo install clean
 .DELETE_ON_ERROR:

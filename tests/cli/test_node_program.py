@@ -125,10 +125,10 @@ def test_it_is_left_out_on_request_and_for_another_processor(library):
     image = bytearray(library.read_bytes())
     struct.pack_into("<H", image, 18, 183)
     Path(library.name).write_bytes(image)
-    for arguments in ([library, "--no-node-program"], [library.name]):
-        result = urpack_json("pack", "--format", "deb,tar", "--library", *arguments)
-        assert result["node_files"] == []
-        assert "oneapi-ur\n" not in run("tar", "-tf", result["files"][1]["path"]).stdout
+    foreign = urpack_json("pack", "--format", "deb", "--layout", "owned", "--library", library.name)
+    result = urpack_json("pack", "--format", "deb,tar", "--library", library, "--no-node-program")
+    assert result["node_files"] == foreign["node_files"] == []
+    assert "oneapi-ur\n" not in run("tar", "-tf", result["files"][1]["path"]).stdout
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -123,11 +123,22 @@ def test_architecture_comes_from_the_library(library, machine, rpm_name, deb_nam
     image = bytearray(library.read_bytes())
     struct.pack_into("<H", image, 18, machine)
     Path(library.name).write_bytes(image)
-    made = pack(library.name, "--release", "12")
+    # A package with hooks carries a program, and urpack has one only for its own processor.
+    made = pack(library.name, "--release", "12", *["--layout", "owned"] * (rpm_name != "x86_64"))
     assert rpm_tag(made["rpm"], "ARCH") == rpm_name
     assert deb_field(made["deb"], "Architecture") == deb_name
     assert made["rpm"].name == rpm_tag(made["rpm"], "NEVRA") + ".rpm"
     assert made["deb"].name == f"{NAME}_2025.3.urpack{VERSION}-12_{deb_name}.deb"
+
+
+@pytest.mark.parametrize("form", ["rpm", "deb", "sh", "tar"])
+def test_no_package_carries_a_program_for_another_processor(library, form):
+    image = bytearray(library.read_bytes())
+    struct.pack_into("<H", image, 18, 183)
+    Path(library.name).write_bytes(image)
+    said = urpack("pack", "--library", library.name, "--format", form, status=1).stderr
+    assert "run urpack on aarch64" in said and "--layout owned" in said
+    assert not list(Path().glob("dist/*"))
 
 
 @pytest.mark.parametrize("flags", [[], ["--compression", "xz", "--layout", "owned"]])

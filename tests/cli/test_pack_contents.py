@@ -69,7 +69,7 @@ def test_ships_the_audited_bytes_and_their_provenance(library, kind):
         json.loads(files[f"usr/lib/{NAME}/provenance.json"])
         == urpack_json("audit", library)["provenance"]
     )
-    assert files[f"usr/sbin/{NAME}"].startswith(b"#!/bin/sh\n")
+    assert files[f"usr/sbin/{NAME}"].startswith(b"\x7fELF")
     assert [path for path in files if ".so" in path] == [f"usr/lib/{NAME}/{FILE}"]
 
 
@@ -83,14 +83,18 @@ def test_dependencies_agree_with_the_distributions_tools():
     library = libraries.adapter("built", imports=[], links=["part.o", "-lstdc++", "-lm", "-lgcc_s"])
     made = pack(library)
 
-    found = set(run("/usr/lib/rpm/elfdeps", "--requires", library).stdout.split()) - {
+    command = Path("command")
+    command.write_bytes(files_of(made["deb"])[f"usr/sbin/{NAME}"])
+    command.chmod(0o755)
+
+    found = set(run("/usr/lib/rpm/elfdeps", "--requires", library, command).stdout.split()) - {
         "rtld(GNU_HASH)"
     }
     assert {name for name in rpm_tags(made["rpm"], "REQUIRENAME") if "(64bit)" in name} == found
 
     Path("debian").mkdir()
     Path("debian/control").touch()
-    theirs = run("dpkg-shlibdeps", "-O", library).stdout
+    theirs = run("dpkg-shlibdeps", "-O", library, command).stdout
 
     def relations(text):
         return dict(re.findall(r"([\w+-]+) \(>= ([\d.]+?)(?:\.0)?\)", text))
@@ -111,7 +115,12 @@ def test_dependencies_agree_with_the_distributions_tools():
     ],
 )
 def test_debian_dependencies_follow_the_symbol_versions(needs, depends):
-    assert deb_field(pack(adapter_needing(needs))["deb"], "Depends") == depends
+    """With this layout the adapter is the package's only ELF file."""
+    assert deb_field(pack(adapter_needing(needs), "--layout", "owned")["deb"], "Depends") == depends
+
+
+def test_the_command_runs_on_an_old_glibc_wherever_urpack_was_compiled():
+    assert deb_field(pack(adapter_needing({}))["deb"], "Depends") == "libc6 (>= 2.17)"
 
 
 @pytest.mark.parametrize("backend", ["cuda", "hip", "opencl"])
@@ -127,7 +136,7 @@ def test_no_relation_to_the_driver_umf_or_oneapi(backend):
         "--conflicts",
     )
     assert all(
-        re.match(r"/bin/sh|coreutils|grep|libc\.so|rpmlib|oneapi-ur$", line)
+        re.match(r"/bin/sh|coreutils|libc\.so|rpmlib|oneapi-ur$", line)
         for line in relations.splitlines()
     )
     assert (

@@ -53,8 +53,6 @@ CASES = {
     ),
     "slots unknown to the build": (UNMEASURED, "2025.3", None, "unknown", "in part"),
 }
-# It goes by the release and the names of the tables, and leaves the rest to the guard.
-REFUSED_BY_SYNC = ["an earlier release", "a later release", "equal tables, another signature"]
 QUICK = ["its own release", "an earlier release"]
 
 
@@ -87,8 +85,8 @@ def test_every_tool_gives_the_same_answer(bench, tmp_path, case):
     before = run(*START, program, env=environment).stdout.splitlines()
 
     shutil.copytree(built.files / "usr/lib", image / "usr/lib")
-    refused = case in REFUSED_BY_SYNC
-    synced = run("sh", built.command, "sync", "--root", image, status=int(refused))
+    refused = from_files == "misfit"
+    synced = run(built.command, "sync", "--root", image, status=int(refused))
     assert (libdir / SONAME).exists() != refused
     assert ("skipped" in synced.stderr) == refused, synced.stderr
 

@@ -12,7 +12,6 @@ from support.placement import (
     LINK_NAME,
     NAME,
     RECEIPT,
-    SHELLS,
     SONAME,
     Machine,
     add_foreign,
@@ -24,9 +23,7 @@ from support.placement import (
 from support.roots import ONEAPI
 
 
-@pytest.mark.parametrize("shell", SHELLS)
-def test_life_cycle(machine, packed, shell):
-    machine.shell = SHELLS[shell]
+def test_life_cycle(machine, packed):
     view = add_view(machine / ONEAPI)
     before = snapshot(machine.path)
     assert "missing or out of date" in machine.run("status", status=1).stderr
@@ -261,7 +258,7 @@ def test_foreign_adapter_in_the_view_is_no_success(machine):
 
 
 def test_package_succeeds_its_installer_but_not_the_reverse(machine, packed):
-    installer = ["sh", packed(2)["sh"], "--oneapi-root", machine / ONEAPI]
+    installer = ["sh", packed()["sh"], "--oneapi-root", machine / ONEAPI]
     run(*installer)
     machine.run("sync")
     assert f"placed by the package {NAME}" in run(*installer, status=1).stderr
@@ -272,7 +269,7 @@ def test_package_succeeds_its_installer_but_not_the_reverse(machine, packed):
 def test_receipt_from_a_newer_version_is_respected(machine):
     machine.run("sync")
     receipt = machine / LIB / RECEIPT
-    receipt.write_text(receipt.read_text().replace("format=1", "format=2"))
+    receipt.write_text(receipt.read_text().replace("format=2", "format=3"))
     before = snapshot(machine / LIB)
     for action in ("sync", "status", "remove"):
         assert "newer version" in machine.run(action, status=1).stderr

@@ -5,13 +5,21 @@ import shutil
 import pytest
 
 from support import faults, run, snapshot
-from support.placement import LIB, SHELLS, SONAME, VIEW, add_foreign, add_view, ours_in
+from support.placement import (
+    FILE,
+    LIB,
+    RECEIPT,
+    SHELLS,
+    SONAME,
+    VIEW,
+    add_foreign,
+    add_view,
+    intercepted,
+    ours_in,
+)
 from support.roots import ONEAPI
 
-# dash comes with GNU's tools, and busybox with its own.
-EVERY_POINT = [
-    pytest.param(shell, None, marks=pytest.mark.exhaustive) for shell in ("dash", "busybox")
-]
+EVERY_POINT = pytest.param(None, marks=pytest.mark.exhaustive)
 
 
 def loaded_from(directory):
@@ -50,7 +58,7 @@ def sweep(top, argv, undo, directories, most):
         run(*command)
         assert snapshot(top) == expected
 
-    faults.sweep(argv, prepare, check, most)
+    faults.sweep(argv, prepare, check, most, below=top)
 
 
 def first_install(machine, packed):
@@ -85,13 +93,12 @@ def removal_after_forcing(machine, packed):
     return ["remove"], ["sync", "--force"]
 
 
-@pytest.mark.parametrize("shell, most", [("dash", 4), *EVERY_POINT])
+@pytest.mark.parametrize("most", [12, EVERY_POINT])
 @pytest.mark.parametrize(
     "scene",
     [first_install, upgrade, upgrade_to_another_name, removal, forcing, removal_after_forcing],
 )
-def test_command(machine, packed, scene, shell, most):
-    machine.shell = SHELLS[shell]
+def test_command(machine, packed, scene, most):
     add_view(machine / ONEAPI)
     words, undo = scene(machine, packed)
     sweep(
@@ -103,7 +110,9 @@ def test_command(machine, packed, scene, shell, most):
     )
 
 
-@pytest.mark.parametrize("shell, most", [("busybox", 2), EVERY_POINT[0]])
+@pytest.mark.parametrize(
+    "shell, most", [("busybox", 4), pytest.param("dash", None, marks=pytest.mark.exhaustive)]
+)
 @pytest.mark.parametrize("scene", ["upgrade", "prefix", "prefix upgrade", "prefix removal"])
 def test_installer(machine, packed, tmp_path, scene, shell, most):
     top, lib, options = machine / ONEAPI, machine / LIB, ["-i", machine / ONEAPI]
@@ -129,12 +138,11 @@ def test_installer_with_oneapi_ur(machine, packed, removing):
     sweep(machine / ONEAPI, *commands[:: -1 if removing else 1], [machine / LIB], None)
 
 
-@pytest.mark.parametrize("tool", ["sha256sum", "grep", "tr", "od", "readlink", "head"])
-def test_a_failing_tool_does_not_cost_the_adapter(machine, packed, tmp_path, tool):
+@pytest.mark.parametrize("name", [FILE, RECEIPT, "libsycl.so.8", "libur_loader.so.0.12.0"])
+def test_a_file_that_cannot_be_read_does_not_cost_the_adapter(machine, name):
     """As when memory runs out, or a file server stumbles."""
     machine.run("sync")
     before = snapshot(machine / LIB)
-    (tmp_path / "bin").mkdir()
-    (tmp_path / "bin" / tool).symlink_to(shutil.which("false"))
-    result = machine.run("sync", env={"PATH": f"{tmp_path}/bin:/usr/bin:/bin"}, status=1)
-    assert result.stderr and snapshot(machine / LIB) == before and ours_in(machine / LIB)
+    result = machine.run("sync", env=intercepted(UNREADABLE=name), status=1)
+    assert "Input/output error" in result.stderr
+    assert snapshot(machine / LIB) == before and ours_in(machine / LIB)

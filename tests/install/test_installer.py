@@ -9,7 +9,7 @@ import tarfile
 
 import pytest
 
-from support import faults, libraries, run, snapshot
+from support import faults, libraries, need, run, snapshot
 from support.placement import (
     FILE,
     LIB,
@@ -21,6 +21,7 @@ from support.placement import (
     Packed,
     add_foreign,
     assert_placed,
+    intercepted,
     mock_adapter,
     ours_in,
 )
@@ -72,10 +73,35 @@ def test_install_upgrade_uninstall(packed, add_runtime, tmp_path, shell, flags):
     assert snapshot(tmp_path / root) == before
 
 
-def test_writes_only_into_the_tree(machine, packed):
-    outcome = faults.inject(["bash", packed()["sh"], "-i", machine / ONEAPI])
-    assert outcome.returncode == 0 and outcome.calls
-    assert all(f" {machine / LIB}" in call for call in outcome.calls)
+def test_writes_only_into_the_tree_and_a_temporary_directory_that_it_removes(
+    machine, packed, tmp_path
+):
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    outcome = faults.inject(
+        ["bash", packed()["sh"], "-i", machine / ONEAPI], env={"TMPDIR": scratch}
+    )
+    assert outcome.returncode == 0 and outcome.calls and not list(scratch.iterdir())
+    assert all(f" {machine / LIB}" in call or f" {scratch}/" in call for call in outcome.calls)
+
+
+@pytest.mark.parametrize("noexec, status", [(["tmp"], 0), (["tmp", "work"], 1)])
+def test_a_temporary_directory_where_nothing_may_run(inside, add_runtime, packed, noexec, status):
+    need("unshare")
+    top = inside.top
+    for directory in ("tmp", "work"):
+        (top / directory).mkdir()
+    libdir = add_runtime(top / LIB)
+    shutil.copy(packed()["sh"], top / "work/installer.sh")
+    script = "".join(
+        f'mount --bind "$0/{name}" "$0/{name}" && mount -o remount,bind,noexec "$0/{name}" && '
+        for name in noexec
+    )
+    script += "chroot \"$0\" /bin/sh -c 'cd /work && sh installer.sh'"
+    result = run(*AS_ROOT, "unshare", "--mount", "sh", "-c", script, top, status=status)
+    assert bool(ours_in(libdir)) == (status == 0)
+    assert ("set TMPDIR" in result.stderr) == (status == 1)
+    assert not list((top / "tmp").iterdir()) and len(list((top / "work").iterdir())) == 1
 
 
 def test_search_order(inside, add_runtime):
@@ -202,7 +228,7 @@ def test_pips_adapter_stays(packed, add_runtime, tmp_path, ours_first, words, st
         run("sh", packed()["sh"], "-i", "venv")
     pip_install(libdir)
     result = run("sh", packed()["sh"], "-i", "venv", *words, status=status)
-    assert ("pip uninstall oneapi_ur_cuda'" in result.stderr) == bool(status)
+    assert ("pip uninstall oneapi-ur-cuda'" in result.stderr) == bool(status)
     assert "removed" not in result.stdout
     assert ours_in(libdir) == {SONAME} and (libdir / SONAME).read_bytes() == b"pip's adapter"
 
@@ -273,11 +299,7 @@ def test_warns_of_a_glibc_that_is_too_old(machine, tmp_path):
     newer = Packed(
         mock_adapter(tmp_path, code="int gettid(void); void *use = gettid;"), tmp_path / "dist"
     )
-    (tmp_path / "getconf").write_text("#!/bin/sh\necho glibc 2.28\n")
-    (tmp_path / "getconf").chmod(0o755)
-    result = run(
-        "sh", newer["sh"], "-i", machine / ONEAPI, env={"PATH": f"{tmp_path}:/usr/bin:/bin"}
-    )
+    result = run("sh", newer["sh"], "-i", machine / ONEAPI, env=intercepted(GLIBC="2.28"))
     assert "needs glibc 2.30, and this machine has 2.28" in result.stderr
 
 

@@ -109,7 +109,7 @@ def test_a_package_made_with_no_oneapi_in_sight_has_no_warning(bench, tmp_path, 
         share(oneapi_prefix(version) / "lib/libhwloc.so.15", libdir / "libhwloc.so.15")
     shutil.copytree(built.files / "usr/lib", image / "usr/lib")
     for action in "sync", "check":
-        assert run("sh", built.command, action, "--root", image).stderr == ""
+        assert run(built.command, action, "--root", image).stderr == ""
 
 
 def test_a_libsycl_that_has_its_loader_inside_is_judged_by_itself(bench, tmp_path):
@@ -133,12 +133,10 @@ def test_opencl_is_refused_where_it_is_linked_in(packed, tmp_path):
     assert not list(libdir.glob("*opencl*"))
 
 
-@pytest.mark.parametrize(
-    "name, warned", [(b"urAdapterGetDdiTables", False), (b"urGetDdiProcAddrTable", True)]
-)
-def test_a_stray_string_in_the_loader_does_not_cost_the_adapter(bench, tmp_path, name, warned):
+@pytest.mark.parametrize("name", [b"urAdapterGetDdiTables", b"urGetDdiProcAddrTable"])
+def test_a_stray_string_in_the_loader_does_not_cost_the_adapter(bench, tmp_path, name):
     libdir = real_runtime(tmp_path / "env", "2025.3")
     run("sh", guarded_installer(bench, "2025.3"), "-i", "env")
     rewrite(libdir / "libur_loader.so.0", b"\0.shstrtab\0", b"\0.shstrtab\0" + name + b"\0")
     result = run("sh", guarded_installer(bench, "2025.3"), "-i", "env")
-    assert "already in place" in result.stdout and ("names a function" in result.stderr) == warned
+    assert "already in place" in result.stdout and "function" not in result.stderr

@@ -1,11 +1,11 @@
-"""/etc/oneapi-ur/roots as people save it, read by the placement script and by urpack alike."""
+"""/etc/oneapi-ur/roots as people save it, read by placement and by doctor alike."""
 
 import json
 
 import pytest
 
 from support import urpack
-from support.placement import SHELLS, Machine, ours_in
+from support.placement import LIB, Machine, ours_in
 
 ROOTS = ["/apps/one api", "/données/日本語/𝒳#1"]
 CLEAN = "".join(f"{root}\n" for root in ROOTS)
@@ -36,13 +36,11 @@ def cluster(tmp_path, packed, add_runtime):
 @pytest.mark.parametrize("form", SAVED)
 def test_reads_like_the_clean_file(cluster, form):
     cluster.list_roots(SAVED[form])
-    for shell in SHELLS.values():
-        cluster.shell = shell
-        result = cluster.run("sync", "--dry-run")
-        assert [line.split(f" in {cluster.path}")[1] for line in result.stdout.splitlines()] == [
-            f"{root}/lib" for root in ROOTS
-        ]
-        assert result.stderr == ""
+    result = cluster.run("sync", "--dry-run")
+    assert [line.split(f" in {cluster.path}")[1] for line in result.stdout.splitlines()] == [
+        f"{root}/lib" for root in ROOTS
+    ]
+    assert result.stderr == ""
     report = urpack("doctor", "--static", "--json", "--root", cluster.path, status=None).stdout
     report = json.dumps(json.loads(report), ensure_ascii=False)
     assert [root for root in [*ROOTS, "/apps/unwanted"] if root in report] == ROOTS
@@ -55,6 +53,20 @@ def test_a_line_that_is_no_absolute_path_is_named(cluster, line):
     cluster.list_roots(f"{line}\n{ROOTS[1]}\n")
     assert f"ignored '{line}', which is not an absolute path" in cluster.run("sync").stderr
     assert ours_in(cluster / ROOTS[1][1:] / "lib")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [CLEAN.encode("utf-16"), CLEAN.encode() + bytes(100)],
+    ids=["UTF-16", "cut by a crash"],
+)
+def test_a_file_that_is_no_text_fails_the_run_and_doctor_agrees(cluster, add_runtime, content):
+    add_runtime(cluster / LIB)
+    cluster.list_roots(content)
+    assert "iconv" in cluster.run("sync", status=1).stderr
+    assert ours_in(cluster / LIB) and not ours_in(cluster / ROOTS[0][1:] / "lib")
+    report = urpack("doctor", "--static", "--json", "--root", cluster.path, status=None).stdout
+    assert ROOTS[0] not in report
 
 
 def test_a_directory_in_its_place_is_named(cluster):

@@ -4,15 +4,13 @@ import hashlib
 import os
 import shlex
 import shutil
-import socket
 import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from support import ENVIRONMENT, faults, libraries, need, run, snapshot
+from support import ENVIRONMENT, faults, libraries, run, snapshot
 from support.placement import (
     FILE,
     LIB,
@@ -25,6 +23,7 @@ from support.placement import (
     add_foreign,
     add_view,
     assert_placed,
+    intercepted,
     ours_in,
 )
 from support.roots import AS_ROOT, ONEAPI
@@ -84,6 +83,7 @@ def test_no_link_out_of_the_view(machine):
         RECEIPT,
         f".oneapi-ur-cuda.aside.{FILE}",
         ".oneapi-ur-cuda.run.a.1.b",
+        ".oneapi-ur-cuda.lock",
     ],
 )
 def test_nothing_is_written_through_a_link_with_one_of_our_names(machine, tmp_path, name, target):
@@ -100,7 +100,7 @@ def test_nothing_is_written_through_a_link_with_one_of_our_names(machine, tmp_pa
     assert snapshot(precious) == before
 
 
-@pytest.mark.parametrize("most", [3, pytest.param(None, marks=pytest.mark.exhaustive)])
+@pytest.mark.parametrize("most", [8, pytest.param(None, marks=pytest.mark.exhaustive)])
 @pytest.mark.parametrize("swapped", [LIB, VIEW, f"{LIB}/.oneapi-ur-cuda.run.*"])
 def test_a_directory_that_becomes_a_link_during_the_run_is_not_followed(
     machine, tmp_path, swapped, most
@@ -191,72 +191,12 @@ def test_runs_of_different_versions_share_a_tree(machine, packed, rounds):
         assert snapshot(machine / ONEAPI) == before
 
 
-def lock_of(machine, scope, process, age=0):
-    workspace = machine / LIB / f".oneapi-ur-cuda.run.{scope}.{process}.abcdef"
-    workspace.mkdir()
-    os.utime(workspace, (0, time.time() - age))
-    return workspace
-
-
-def our_scope():
-    boot = Path("/proc/sys/kernel/random/boot_id").read_text()[:8]
-    return f"{socket.gethostname()}-{boot}-{os.stat('/proc/self/ns/pid').st_ino}"
-
-
-@pytest.mark.parametrize("scope", [our_scope(), "another-node"], ids=["here", "elsewhere"])
-def test_waits_for_a_live_run_and_never_takes_its_lock(machine, packed, scope):
-    workspace = lock_of(machine, scope, os.getpid())
-    with ThreadPoolExecutor(1) as pool:
-        waiting = pool.submit(machine.run, "sync", "--force", status=1)
-        time.sleep(0.5)
-        assert not waiting.done()
-        os.utime(workspace, (0, time.time() - 120))
-        said = waiting.result().stderr
-    assert f"process {os.getpid()} of {scope} holds" in said and f"remove {workspace}\n" in said
-    assert ours_in(machine / LIB) == {workspace.name}
-    workspace.rmdir()
-    machine.run("sync")
-    assert_placed(machine / LIB, packed())
-    # It stops only those who have something to change.
-    lock_of(machine, scope, os.getpid(), age=120)
-    assert "already in place" in machine.run("sync").stdout
-
-
-def test_clears_the_locks_of_runs_that_have_ended(machine, packed):
-    with subprocess.Popen(["true"]) as gone, subprocess.Popen(["true"]) as zombie:
-        gone.wait()
-        os.waitid(os.P_PID, zombie.pid, os.WEXITED | os.WNOWAIT)
-        lock_of(machine, our_scope(), gone.pid)
-        lock_of(machine, our_scope(), zombie.pid)
-        uptime = float(Path("/proc/uptime").read_text().split()[0])
-        lock_of(machine, f"{socket.gethostname()}-0badb007-1", os.getpid(), age=uptime + 100)
-        machine.run("sync")
-    assert_placed(machine / LIB, packed())
-
-
-def test_a_run_keeps_its_lock_when_its_first_process_is_killed(machine, packed, tmp_path):
-    gate = tmp_path / "gate"
-    stalling = intercept(tmp_path, "chmod", f'while [ ! -e "{gate}" ]; do sleep 0.1; done')
-    with subprocess.Popen(machine.argv("sync"), env=stalling, stdout=subprocess.PIPE) as first:
-        try:
-            while first.poll() is None and (tmp_path / "bin/chmod").exists():
-                time.sleep(0.02)
-            first.kill()
-            first.wait()
-            (workspace,) = (machine / LIB).glob(".*.run.*")
-            os.utime(workspace, (0, time.time() - 120))
-            assert "holds the lock" in machine.run("sync", status=1).stderr
-        finally:
-            gate.touch()
-        assert b"placed" in first.stdout.read()
-    assert_placed(machine / LIB, packed())
-
-
 @pytest.fixture(scope="module")
 def planted(tmp_path_factory):
-    """A library that leaves a file behind, in the current directory, when it is loaded."""
+    """A library that creates the file $RAN when it is loaded."""
     code = """#include <fcntl.h>
-        __attribute__((constructor)) static void run(void) { creat("ran", 0644); }"""
+        #include <stdlib.h>
+        __attribute__((constructor)) static void run(void) { creat(getenv("RAN"), 0644); }"""
     return libraries.library(tmp_path_factory.mktemp("planted") / "libplanted.so", code=code)
 
 
@@ -268,51 +208,27 @@ def planted(tmp_path_factory):
         ("dash", {"LD_LIBRARY_PATH": "/nowhere:", "LD_PRELOAD": "libplanted.so"}),
         ("bash", {"LD_LIBRARY_PATH": "/nowhere;../lib", "LD_AUDIT": "libplanted.so"}),
         ("dash", {"LD_PRELOAD": "libm.so.6 ./libplanted.so"}),
-        ("dash", {"LD_LIBRARY_PATH": "{libdir}"}),
+        ("dash", {"LD_LIBRARY_PATH": "{libdir}", "PATH": "{libdir}:/usr/bin:/bin"}),
     ],
 )
 def test_nothing_in_the_libdir_is_run_or_loaded(machine, packed, planted, shell, variables):
-    libdir, machine.shell = machine / LIB, SHELLS[shell]
+    libdir = machine / LIB
     # GNU's grep and stat need these, and no shell does.
     for name in planted.name, "libpcre2-8.so.0", "libpcre.so.3", "libselinux.so.1":
         shutil.copy(planted, libdir / name)
     for tool in "stat", "grep", "tr", "od", "mktemp", "tar", "rm":
-        (libdir / tool).write_text(f'#!/bin/sh\n: >ran\nexec {shutil.which(tool)} "$@"\n')
+        (libdir / tool).write_text(
+            f'#!/bin/sh\n: >"{libdir}/ran"\nexec {shutil.which(tool)} "$@"\n'
+        )
         (libdir / tool).chmod(0o755)
     environment = {name: value.format(libdir=libdir) for name, value in variables.items()}
+    environment["RAN"] = libdir / "ran"
     machine.run("sync", env=environment)
     assert_placed(libdir, packed())
     machine.run("remove", env=environment)
+    run(*SHELLS[shell], packed()["sh"], "-i", machine / ONEAPI, env=environment)
+    assert_placed(libdir, packed())
     assert not list(Path().rglob("ran"))
-
-
-def test_containers_with_one_host_name_take_turns(machine, packed, tmp_path):
-    """Each has the same process id, and cannot see the other's."""
-    need("unshare")
-    container = [*AS_ROOT, "unshare", "--pid", "--fork", "--mount-proc", *machine.argv("sync")]
-    gate = tmp_path / "gate"
-    stalling = intercept(tmp_path, "chmod", f'while [ ! -e "{gate}" ]; do sleep 0.1; done')
-    with ThreadPoolExecutor(2) as pool:
-        first = pool.submit(run, *container, env=stalling)
-        try:
-            while not first.done() and not list((machine / LIB).glob(f".*.run.*/{FILE}")):
-                time.sleep(0.05)
-            second = pool.submit(run, *container)
-            time.sleep(1)
-            assert not second.done()
-        finally:
-            gate.touch()
-        assert "placed" in first.result().stdout and "already" in second.result().stdout
-    assert_placed(machine / LIB, packed())
-
-
-def intercept(directory, tool, commands):
-    """An environment in which the first call of a tool runs some commands before it."""
-    script = directory / "bin" / tool
-    script.parent.mkdir()
-    script.write_text(f'#!/bin/sh\nrm "$0"\n{commands}\nexec {shutil.which(tool)} "$@"\n')
-    script.chmod(0o755)
-    return {"PATH": f"{script.parent}:{ENVIRONMENT['PATH']}"}
 
 
 @pytest.mark.parametrize(
@@ -327,16 +243,13 @@ def intercept(directory, tool, commands):
 def test_a_receipt_that_goes_while_it_is_read(machine, tmp_path, words, status, answer):
     machine.run("sync")
     removal = shlex.join(map(str, machine.argv("remove")))
-    result = machine.run(
-        *words, env=intercept(tmp_path, "head", f"{removal} >/dev/null"), status=status
-    )
+    staged = intercepted(BEFORE_OPENING=RECEIPT, BEFORE=f"{removal} >/dev/null")
+    result = machine.run(*words, env=staged, status=status)
     assert answer in result.stdout + result.stderr and "damaged" not in result.stderr
 
 
-@pytest.mark.parametrize("shell", ["dash", "busybox"])
 @pytest.mark.parametrize("closed", ["opt", ONEAPI, f"{ONEAPI}/compiler", LIB, VIEW])
-def test_a_squashed_root_names_the_directory_that_it_cannot_enter(machine, packed, closed, shell):
-    machine.shell = SHELLS[shell]
+def test_a_squashed_root_names_the_directory_that_it_cannot_enter(machine, packed, closed):
     add_view(machine / ONEAPI)
     machine.run("sync")
     squashed = [] if AS_ROOT else ["setpriv", "--bounding-set=-all"]

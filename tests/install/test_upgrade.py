@@ -38,7 +38,6 @@ def test_upgrade_from_the_second_release_and_back(kind, packed):
     before = snapshot(root / LIB)
     root.install(old)
     root.install(runtime_package(kind, ".", release="2025.2"))
-    assert (root / "var/lib/oneapi-ur/announced").exists()
     root.install(packed(2)[kind])
     assert_placed(root / LIB, packed(2))
     root.install(old)
@@ -46,7 +45,7 @@ def test_upgrade_from_the_second_release_and_back(kind, packed):
     root.install(packed(2)[kind])
     root.verify()
     root.remove(NAME)
-    assert snapshot(root / LIB) == before and not (root / "var/lib/oneapi-ur").exists()
+    assert snapshot(root / LIB) == before
 
 
 @pytest.mark.parametrize("prefix", [False, True])

@@ -74,5 +74,7 @@ def scripts_of(package):
         return rpm_query(package, "--scripts", "--triggers", "--filetriggers")
     control = files_of(package, "--ctrl-tarfile")
     return "".join(
-        f"{name}:\n{text.decode()}" for name, text in control.items() if name != "control"
+        f"{name}:\n{text.decode()}"
+        for name, text in control.items()
+        if name not in ("control", "remover")
     )

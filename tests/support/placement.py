@@ -3,10 +3,11 @@
 import hashlib
 import os
 import shutil
+from functools import cache
 from pathlib import Path
 
-from support import TEST_CACHE, conda_prefix, libraries, need, run, urpack, write_json
-from support.roots import ONEAPI
+from support import TEST_CACHE, TOP, conda_prefix, libraries, need, run, urpack, write_json
+from support.roots import ONEAPI, lasting_directory
 
 NAME = "oneapi-ur-cuda-2025.3"
 FILE = "libur_adapter_cuda.so.0.12.0"
@@ -54,9 +55,8 @@ class Packed:
 class Machine:
     """A directory that the package's command takes for /, with no package manager involved."""
 
-    def __init__(self, path, packed, shell="dash"):
+    def __init__(self, path, packed):
         self.path = Path(path)
-        self.shell = SHELLS[shell]
         self.unpack(packed)
 
     def __truediv__(self, relative):
@@ -67,7 +67,7 @@ class Machine:
         self.command = packed.command
 
     def argv(self, *arguments):
-        return [*self.shell, self.command, "--root", self.path, *arguments]
+        return [self.command, "--root", self.path, *arguments]
 
     def run(self, *arguments, **options):
         return run(*self.argv(*arguments), **options)
@@ -76,6 +76,18 @@ class Machine:
         path = self / "etc/oneapi-ur/roots"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+@cache
+def intercepting_library():
+    path = lasting_directory() / "intercept.so"
+    run("gcc", "-shared", "-fPIC", "-o", path, TOP / "tests/support/intercept.c", "-ldl")
+    return path
+
+
+def intercepted(**variables):
+    """An environment for the placement program. intercept.c explains the variables."""
+    return {"LD_PRELOAD": intercepting_library(), **variables}
 
 
 def add_view(root, release="2025.3"):

@@ -1,4 +1,4 @@
-"""Throw-away roots that hold only busybox, filled by this machine's real rpm and dpkg.
+"""Throw-away roots that hold only busybox and libc, filled by this machine's real rpm and dpkg.
 
     root = ROOTS[kind](tmp_path / "root")                       # kind is "rpm" or "deb"
     root.install(runtime_package(kind, tmp_path), adapter_package)
@@ -167,14 +167,16 @@ def system_package(kind):
 
 
 def install_busybox(top):
-    """Puts busybox and its applets into top/bin, with the libraries of one that is not static."""
+    """Puts busybox and its applets into top/bin, and adds the C library."""
     need("busybox")
     busybox = shutil.which("busybox", path=ENVIRONMENT["PATH"])
     (top / "bin").mkdir(parents=True)
     shutil.copy(busybox, top / "bin/busybox")
     for applet in set(run(busybox, "--list").stdout.split()) - {"busybox"}:
         (top / "bin" / applet).symlink_to("busybox")
-    for library in re.findall(r"(/\S+) \(0x", run("ldd", busybox, status=None).stdout):
+    for library in set(
+        re.findall(r"(/\S+) \(0x", run("ldd", busybox, "/bin/true", status=None).stdout)
+    ):
         copy = top / library.lstrip("/")
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(library, copy)

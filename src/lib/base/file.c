@@ -64,6 +64,13 @@ static void unmap(void *mapping)
 bool file_map(struct pool *pool, const char *path, struct bytes *content, struct error *err)
 {
 	AUTO_FD int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+	return file_map_descriptor(pool, fd, path, content, err);
+}
+
+bool file_map_descriptor(struct pool *pool, int fd, const char *path, struct bytes *content,
+			 struct error *err)
+{
 	struct stat info;
 
 	if (fd < 0 || fstat(fd, &info) < 0)

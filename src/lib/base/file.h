@@ -17,6 +17,10 @@ const char *file_text(struct pool *pool, const char *path);
 MUST_CHECK bool file_map(struct pool *pool, const char *path, struct bytes *content,
 			 struct error *err);
 
+/* The same for what open() has just returned, even -1. `path` is only for messages. */
+MUST_CHECK bool file_map_descriptor(struct pool *pool, int fd, const char *path,
+				    struct bytes *content, struct error *err);
+
 /* Writes all of `content` to `fd`; on failure errno says why. */
 MUST_CHECK bool file_write_all(int fd, struct bytes content);
 

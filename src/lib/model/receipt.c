@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "lib/base/sha256.h"
 #include "lib/base/text.h"
 
 static const char *const placers[] = {
@@ -13,6 +14,13 @@ static const char *const placers[] = {
 const char *receipt_file_name(struct pool *pool, const struct backend *backend)
 {
 	return text_format(pool, ".oneapi-ur-%s.receipt", backend->name);
+}
+
+const char *receipt_start_sha256(struct pool *pool, struct bytes adapter)
+{
+	if (adapter.size > RECEIPT_START_SIZE)
+		adapter.size = RECEIPT_START_SIZE;
+	return sha256_hex(pool, adapter);
 }
 
 const char *receipt_placer_name(enum receipt_placer placer)
@@ -57,7 +65,7 @@ static struct receipt_files previous_files(struct pool *pool, struct names lines
 
 bool receipt_read(struct pool *pool, const char *text, struct receipt *receipt)
 {
-	const char *head = text_format(pool, "%.8192s", text ? text : "");
+	const char *head = text_format(pool, "%.*s", RECEIPT_SIZE_LIMIT, text ? text : "");
 	struct names lines = names_split(pool, head, "\r\n");
 	const char *placer = value_of(pool, lines, "placed_by");
 	const char *format = value_of(pool, lines, "format");

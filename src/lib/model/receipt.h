@@ -10,7 +10,8 @@
 enum {
 	/* A damaged copy of an adapter is recognised by this many bytes, which hold its build id.
 	 */
-	RECEIPT_START_SIZE = 1024
+	RECEIPT_START_SIZE = 1024,
+	RECEIPT_SIZE_LIMIT = 8192
 };
 
 enum receipt_placer {
@@ -41,6 +42,8 @@ struct receipt {
 
 /* ".oneapi-ur-cuda.receipt" */
 const char *receipt_file_name(struct pool *pool, const struct backend *backend);
+
+const char *receipt_start_sha256(struct pool *pool, struct bytes adapter);
 
 /* "package", "installer" or "owning-package" */
 const char *receipt_placer_name(enum receipt_placer placer);

@@ -56,17 +56,12 @@ struct adapter_interface interface_of_adapter(struct pool *pool, struct bytes im
 	return adapter;
 }
 
-struct loader_interface interface_of_loader(struct pool *pool, const char *path, bool may_load)
+struct loader_interface interface_of_loader_image(struct pool *pool, const char *path,
+						  struct bytes image)
 {
 	struct guard_loader *file = pool_alloc(pool, sizeof(*file));
 	struct loader_interface loader = { .path = path, .file = file };
-	struct bytes image;
-	struct error err;
 
-	if (!file_map(pool, path, &image, &err)) {
-		loader.unreadable = text_copy(pool, err.cause);
-		return loader;
-	}
 	if (!guard_loader_read(image.data, image.size, file)) {
 		loader.unreadable = text_format(pool, "%s is not an ELF file", path);
 		return loader;
@@ -75,7 +70,20 @@ struct loader_interface interface_of_loader(struct pool *pool, const char *path,
 	for (unsigned i = 0; i < file->table_count; i++)
 		names_add(pool, &loader.tables, file->tables[i]);
 	loader.tables = names_sorted(pool, loader.tables);
-	if (may_load && !file->linked_in)
+	return loader;
+}
+
+struct loader_interface interface_of_loader(struct pool *pool, const char *path, bool may_load)
+{
+	struct bytes image;
+	struct error err;
+	bool is_readable = file_map(pool, path, &image, &err);
+	struct loader_interface loader =
+		interface_of_loader_image(pool, path, is_readable ? image : text_bytes(""));
+
+	if (!is_readable)
+		loader.unreadable = text_copy(pool, err.cause);
+	if (may_load && !loader.unreadable && !loader.file->linked_in)
 		loader.shown = slots_of_loader(pool, path, loader.tables);
 	return loader;
 }

@@ -32,6 +32,10 @@ struct adapter_interface interface_of_guard(struct pool *pool, const struct guar
 struct adapter_interface interface_of_adapter(struct pool *pool, struct bytes image,
 					      const struct elf_facts *elf);
 
+/* It reads the bytes, and points into them. `path` is only for messages. */
+struct loader_interface interface_of_loader_image(struct pool *pool, const char *path,
+						  struct bytes image);
+
 /*
  * With `may_load`, a child also loads it, which shows the slots that no file shows. A loader that
  * is linked into libsycl would show none, so it is never loaded.

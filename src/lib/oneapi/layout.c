@@ -34,12 +34,12 @@ const char *layout_versioned_libdir(struct pool *pool, const char *release)
 	return text_format(pool, LAYOUT_RELEASES "/%s/lib", release);
 }
 
-const char *layout_view(struct pool *pool, const char *release)
+const char *layout_unified_libdir(struct pool *pool, const char *release)
 {
 	return text_format(pool, "%s/lib", release);
 }
 
-const char *layout_view_target(struct pool *pool, const char *release)
+const char *layout_unified_target(struct pool *pool, const char *release)
 {
 	return text_format(pool, "../../%s", layout_versioned_libdir(pool, release));
 }

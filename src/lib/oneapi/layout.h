@@ -1,6 +1,6 @@
 /*
  * The one table of where a oneAPI root keeps things. Paths are relative to the root, and live in
- * the pool. The placement script is filled in from here.
+ * the pool.
  */
 #pragma once
 
@@ -45,11 +45,11 @@ struct layout_libdirs layout_libdirs(struct pool *pool, const char *release);
 /* "compiler/2025.3/lib" */
 const char *layout_versioned_libdir(struct pool *pool, const char *release);
 
-/* "2025.3/lib": the view of Intel's unified layout, with a link for each library of that libdir. */
-const char *layout_view(struct pool *pool, const char *release);
+/* "2025.3/lib": in Intel's unified layout, it has a link for each library of that libdir. */
+const char *layout_unified_libdir(struct pool *pool, const char *release);
 
-/* "../../compiler/2025.3/lib": the directory that the view's links name. */
-const char *layout_view_target(struct pool *pool, const char *release);
+/* "../../compiler/2025.3/lib": the directory that those links name. */
+const char *layout_unified_target(struct pool *pool, const char *release);
 
 /* What a runtime needs from other parts of its root, unless that is flat. */
 enum layout_component {

@@ -12,51 +12,35 @@
 #include "lib/host/sysroot.h"
 #include "lib/oneapi/layout.h"
 
-enum clue_kind {
-	CLUE_VARIABLE, /* names a directory */
-	CLUE_LIBSYCL, /* the variable lists directories, and the first with a libsycl counts */
-	CLUE_LIBRARY, /* on LD_LIBRARY_PATH */
-	CLUE_PROGRAM, /* on PATH */
-	CLUE_HOME /* a directory below $HOME */
+enum hint_kind {
+	HINT_VARIABLE, /* names a directory */
+	HINT_LIBSYCL, /* the variable lists directories, and the first with a libsycl counts */
+	HINT_LIBRARY, /* on LD_LIBRARY_PATH */
+	HINT_PROGRAM, /* on PATH */
+	HINT_HOME /* a directory below $HOME */
 };
 
-static const struct clue {
+static const struct hint {
 	const char *name;
-	enum clue_kind kind;
+	enum hint_kind kind;
 	bool active; /* it leads to the one runtime that programs get */
-} clues[] = {
+} hints[] = {
 	/* First, as scripts written for Codeplay's installer choose the root with it. */
-	{ "ONEAPI_ROOT", CLUE_VARIABLE, false },
+	{ "ONEAPI_ROOT", HINT_VARIABLE, false },
 	/* Python extensions find their venv's libsycl by DT_RPATH, ahead of LD_LIBRARY_PATH. */
-	{ "VIRTUAL_ENV", CLUE_VARIABLE, true },
+	{ "VIRTUAL_ENV", HINT_VARIABLE, true },
 	/* Spack, EasyBuild and modules set no root, but they do set the paths. */
-	{ "LD_LIBRARY_PATH", CLUE_LIBSYCL, true },
-	{ LOADER_NAME, CLUE_LIBRARY, true },
-	{ "CMPLR_ROOT", CLUE_VARIABLE, true },
-	{ "CONDA_PREFIX", CLUE_VARIABLE, true },
-	{ "icpx", CLUE_PROGRAM, true },
-	{ "sycl-ls", CLUE_PROGRAM, true },
-	{ "intel/oneapi", CLUE_HOME, false },
+	{ "LD_LIBRARY_PATH", HINT_LIBSYCL, true },
+	{ LOADER_NAME, HINT_LIBRARY, true },
+	{ "CMPLR_ROOT", HINT_VARIABLE, true },
+	{ "CONDA_PREFIX", HINT_VARIABLE, true },
+	{ "icpx", HINT_PROGRAM, true },
+	{ "sycl-ls", HINT_PROGRAM, true },
+	{ "intel/oneapi", HINT_HOME, false },
 	/* Where 'pip install --user' puts a runtime. */
-	{ "PYTHONUSERBASE", CLUE_VARIABLE, false },
-	{ ".local", CLUE_HOME, false },
+	{ "PYTHONUSERBASE", HINT_VARIABLE, false },
+	{ ".local", HINT_HOME, false },
 };
-
-struct names oneapi_clues(struct pool *pool, bool active_only)
-{
-	static const char *const kinds[] = {
-		[CLUE_VARIABLE] = "variable", [CLUE_LIBSYCL] = "libsycl",
-		[CLUE_LIBRARY] = "library",   [CLUE_PROGRAM] = "program",
-		[CLUE_HOME] = "home",
-	};
-	struct names words = { 0 };
-
-	for (const struct clue *clue = clues; clue < clues + COUNT(clues); clue++)
-		if (clue->active || !active_only)
-			names_add(pool, &words,
-				  text_format(pool, "%s:%s", kinds[clue->kind], clue->name));
-	return words;
-}
 
 static const char *variable(const char *name)
 {
@@ -65,7 +49,7 @@ static const char *variable(const char *name)
 	return value && *value ? value : NULL;
 }
 
-static const char *on_library_path(struct pool *pool, const char *name)
+const char *oneapi_on_library_path(struct pool *pool, const char *name)
 {
 	struct names directories = names_split(pool, variable("LD_LIBRARY_PATH") ?: "", ":");
 
@@ -115,31 +99,31 @@ static const char *prefix_of_program(struct pool *pool, const char *program)
 }
 
 /* NULL when it leads nowhere. */
-static const char *follow(struct pool *pool, const struct clue *clue)
+static const char *follow(struct pool *pool, const struct hint *hint)
 {
 	const char *home = variable("HOME");
 
-	switch (clue->kind) {
-	case CLUE_VARIABLE:
-		return variable(clue->name);
-	case CLUE_LIBSYCL:
-		return prefix_of_file(pool, NULL, first_libsycl(pool, variable(clue->name)));
-	case CLUE_LIBRARY:
-		return prefix_of_file(pool, NULL, on_library_path(pool, clue->name));
-	case CLUE_PROGRAM:
-		return prefix_of_program(pool, path_program(pool, clue->name));
-	case CLUE_HOME:
+	switch (hint->kind) {
+	case HINT_VARIABLE:
+		return variable(hint->name);
+	case HINT_LIBSYCL:
+		return prefix_of_file(pool, NULL, first_libsycl(pool, variable(hint->name)));
+	case HINT_LIBRARY:
+		return prefix_of_file(pool, NULL, oneapi_on_library_path(pool, hint->name));
+	case HINT_PROGRAM:
+		return prefix_of_program(pool, path_program(pool, hint->name));
+	case HINT_HOME:
 		break;
 	}
-	return home ? path_join(pool, home, clue->name) : NULL;
+	return home ? path_join(pool, home, hint->name) : NULL;
 }
 
 struct names oneapi_active_places(struct pool *pool)
 {
 	struct names places = { 0 };
 
-	for (const struct clue *clue = clues; clue < clues + COUNT(clues); clue++) {
-		const char *place = clue->active ? follow(pool, clue) : NULL;
+	for (const struct hint *hint = hints; hint < hints + COUNT(hints); hint++) {
+		const char *place = hint->active ? follow(pool, hint) : NULL;
 
 		if (place)
 			names_add_once(pool, &places, place);
@@ -215,8 +199,8 @@ struct names oneapi_places(struct pool *pool, const char *system_root, struct na
 {
 	struct names places = { 0 }, listed = oneapi_roots_file(pool, system_root).roots;
 
-	for (const struct clue *clue = clues; clue < clues + COUNT(clues); clue++) {
-		const char *place = system_root ? NULL : follow(pool, clue);
+	for (const struct hint *hint = hints; hint < hints + COUNT(hints); hint++) {
+		const char *place = system_root ? NULL : follow(pool, hint);
 
 		/* With one release of a root in use, the others there are of interest too. */
 		if (place)

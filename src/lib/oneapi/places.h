@@ -1,6 +1,6 @@
 /*
- * The one list of places in which oneAPI is looked for. The placement script is filled in from it.
- * Paths are inside paths (host/sysroot.h), and live in the pool.
+ * The one list of places in which oneAPI is looked for. Paths are inside paths
+ * (host/sysroot.h), and live in the pool.
  */
 #pragma once
 
@@ -40,5 +40,5 @@ const char *oneapi_place_of_program(struct pool *pool);
 /* The root of a file in a runtime's library directory; NULL when `file` is NULL or gone. */
 const char *oneapi_place_of_file(struct pool *pool, const char *system_root, const char *file);
 
-/* The environment's clues as KIND:NAME, for src/hooks/core/search.sh to follow. */
-struct names oneapi_clues(struct pool *pool, bool active_only);
+/* The first file of that name on LD_LIBRARY_PATH, or NULL. */
+const char *oneapi_on_library_path(struct pool *pool, const char *name);

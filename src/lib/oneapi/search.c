@@ -7,12 +7,19 @@
 #include "lib/base/text.h"
 #include "lib/host/elf.h"
 #include "lib/host/sysroot.h"
+#include "lib/model/receipt.h"
 #include "lib/oneapi/interface.h"
 
 const char *oneapi_signature(struct pool *pool, const char *library)
 {
 	AUTO_POOL struct pool scratch = { 0 };
-	const char *signature = interface_of_loader(&scratch, library, false).signature;
+	struct error unreadable;
+	struct bytes image;
+
+	if (!file_map(&scratch, library, &image, &unreadable))
+		return NULL;
+
+	const char *signature = interface_of_loader_image(&scratch, library, image).signature;
 
 	return signature ? text_copy(pool, signature) : NULL;
 }
@@ -206,6 +213,42 @@ const char *oneapi_wheel(struct pool *pool, const char *system_root, const struc
 	struct names found = oneapi_wheels(pool, system_root, oneapi, name);
 
 	return found.count ? found.items[0] : NULL;
+}
+
+const char *oneapi_adapter_wheel(struct pool *pool, const char *system_root,
+				 const struct oneapi *oneapi, const struct backend *backend)
+{
+	/* A site may have given its packages any name, so only the list of files tells. */
+	struct names wheels =
+		oneapi_wheels(pool, system_root, oneapi, text_format(pool, "*_%s", backend->name));
+	const char *line = text_format(pool, "/%s,", backend_soname(pool, backend));
+
+	FOR_EACH(wheel, wheels) {
+		const char *files =
+			sysroot_text(pool, system_root, path_join(pool, *wheel, "RECORD"));
+		const char *name = text_capture(pool, path_name(*wheel), "^([A-Za-z0-9._]+)-");
+
+		if (name && files && strstr(files, line))
+			return names_join(pool, names_split(pool, name, "_"), "-");
+	}
+	return NULL;
+}
+
+bool oneapi_has_adapter(struct pool *pool, const char *system_root, const struct oneapi *oneapi,
+			const struct backend *backend)
+{
+	const char *libdir = oneapi->library_directory;
+	const char *adapter = sysroot_real(pool, system_root,
+					   path_join(pool, libdir, backend_soname(pool, backend)));
+	const char *text = sysroot_text(pool, system_root,
+					path_join(pool, libdir, receipt_file_name(pool, backend)));
+	struct receipt receipt;
+
+	if (!adapter || !sysroot_is_file(system_root, adapter))
+		return false;
+	return !receipt_read(pool, text, &receipt) ||
+	       !text_equal(receipt.file_name, path_name(adapter)) ||
+	       text_equal(receipt.oneapi_version, oneapi->version);
 }
 
 bool oneapi_is_from_pip(struct pool *pool, const char *system_root, const struct oneapi *oneapi)

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "lib/base/error.h"
+#include "lib/model/backend.h"
 #include "lib/oneapi/layout.h"
 #include "lib/oneapi/places.h"
 
@@ -75,6 +76,14 @@ struct names oneapi_wheels(struct pool *pool, const char *system_root, const str
 /* That of one wheel, such as "intel_sycl_rt"; or NULL. */
 const char *oneapi_wheel(struct pool *pool, const char *system_root, const struct oneapi *oneapi,
 			 const char *name);
+
+/* The name of the pip package that owns the runtime's adapter, or NULL. */
+const char *oneapi_adapter_wheel(struct pool *pool, const char *system_root,
+				 const struct oneapi *oneapi, const struct backend *backend);
+
+/* Whether it has anybody's adapter. One that was placed for an earlier release does not count. */
+bool oneapi_has_adapter(struct pool *pool, const char *system_root, const struct oneapi *oneapi,
+			const struct backend *backend);
 
 /* The directories that setvars.sh puts on LD_LIBRARY_PATH for it. */
 struct names oneapi_library_path(struct pool *pool, const char *system_root,

@@ -7,10 +7,19 @@
 
 static const struct option_spec own_options[] = {
 	{ "prefix", "DIR", "leave oneAPI alone: make a tree with env.sh and modulefiles", false },
-	{ "uninstall", NULL, "remove what was installed there; builds nothing", false },
-	{ "force", NULL, "set another adapter aside; --uninstall puts it back", false },
+	{ "uninstall", NULL, "the same as urpack uninstall", false },
+	{ "force", NULL, "replace a newer build, or set another adapter aside", false },
 	{ "dry-run", NULL, "say what would be done; builds nothing", false },
 	INPUTS_COMPILE_OPTIONS,
+	{ 0 },
+};
+
+static const struct option_spec uninstall_options[] = {
+	{ "oneapi-root", "DIR", "look here (default: the runtime in use)", false },
+	{ "prefix", "DIR", "remove the tree that install --prefix made", false },
+	{ "oneapi", "YYYY.N", "only the adapter of this release", false },
+	{ "backend", "NAME", "only the adapter of this backend", false },
+	{ "dry-run", NULL, "say what would be done", false },
 	{ 0 },
 };
 
@@ -20,15 +29,24 @@ static void print_lines(struct names lines)
 		puts(*line);
 }
 
-static bool uninstall(struct pool *pool, const struct arguments *args,
-		      const struct install_options *options, struct error *err)
+static struct install_options read_options(const struct arguments *args)
 {
+	return (struct install_options){ .prefix = arguments_value(args, "prefix"),
+					 .force = arguments_has(args, "force"),
+					 .dry_run = arguments_has(args, "dry-run") };
+}
+
+static bool uninstall(struct pool *pool, const struct arguments *args, enum exit_status *status,
+		      struct error *err)
+{
+	const struct install_options options = read_options(args);
 	const char *backend = arguments_value(args, "backend");
 	const char *release = arguments_value(args, "oneapi");
 	struct uninstall_scope scope = { .root = arguments_value(args, "oneapi-root") };
 	struct manifest manifest;
 	struct names messages;
 
+	(void)status;
 	if (release && !text_equal(release, SELECTION_ALL)) {
 		scope.release = schema_oneapi_version(pool, release);
 		if (!scope.release)
@@ -39,7 +57,7 @@ static bool uninstall(struct pool *pool, const struct arguments *args,
 		return false;
 	}
 	if (!selection_manifest(pool, args, &manifest, err) ||
-	    !uninstall_adapters(pool, &manifest, scope, options, &messages, err))
+	    !uninstall_adapters(pool, &manifest, scope, &options, &messages, err))
 		return false;
 	if (arguments_has(args, "json"))
 		json_print(json_pack("{so}", "messages", json_names(messages)));
@@ -70,17 +88,15 @@ static void print_result(const struct arguments *args, const struct build_option
 static bool run(struct pool *pool, const struct arguments *args, enum exit_status *status,
 		struct error *err)
 {
-	const struct install_options options = { .prefix = arguments_value(args, "prefix"),
-						 .force = arguments_has(args, "force"),
-						 .dry_run = arguments_has(args, "dry-run") };
+	const struct install_options options = read_options(args);
 	struct installation done;
 	struct build_options build;
 	struct selection selection;
 	struct plans plans;
 
 	if (arguments_has(args, "uninstall"))
-		return uninstall(pool, args, &options, err);
-	if (text_equal(arguments_value(args, "oneapi"), SELECTION_ALL))
+		return uninstall(pool, args, status, err);
+	if (text_matches(arguments_value(args, "oneapi") ?: "", "^" SELECTION_ALL "$|,"))
 		return fail_usage(err, "run it once for each release",
 				  "install serves one runtime");
 	if (!inputs_read(pool, args, &selection, &build, err) ||
@@ -105,4 +121,11 @@ const struct command install_command = {
 	.summary = "Build the adapter for the runtime in use and place it, with no package",
 	.options = { manifest_options, selection_options, input_options, own_options },
 	.run = run,
+};
+
+const struct command uninstall_command = {
+	.name = "uninstall",
+	.summary = "Remove an adapter that install or the shell installer placed",
+	.options = { manifest_options, uninstall_options },
+	.run = uninstall,
 };

@@ -16,20 +16,6 @@ static bool read_receipt(struct pool *pool, const struct oneapi *oneapi,
 			    receipt);
 }
 
-/* One that an earlier release left behind does not count. A wheel may have replaced that since. */
-static bool has_adapter(struct pool *pool, const struct oneapi *oneapi,
-			const struct backend *backend)
-{
-	const char *path =
-		path_join(pool, oneapi->library_directory, backend_soname(pool, backend));
-	struct receipt receipt;
-
-	if (path_link_target(pool, path) && read_receipt(pool, oneapi, backend, &receipt) &&
-	    !text_equal(receipt.oneapi_version, oneapi->version))
-		return false;
-	return path_is_file(path);
-}
-
 static bool is_used(struct pool *pool, const struct manifest *manifest, struct oneapis installed,
 		    const struct backend *backend)
 {
@@ -65,7 +51,7 @@ static struct names missing_packages(struct pool *pool, const struct manifest *m
 		struct item item = { .backend = *backend, .release = &release };
 
 		if (!backend_is_linked_in(*backend, oneapi->version) &&
-		    !has_adapter(pool, oneapi, *backend))
+		    !oneapi_has_adapter(pool, NULL, oneapi, *backend))
 			names_add(pool, &packages,
 				  item_package_name(pool, &manifest->package, item));
 	}

@@ -3,28 +3,28 @@
 #include <stdlib.h>
 
 #include "lib/base/directory.h"
+#include "lib/base/file.h"
 #include "lib/base/path.h"
 #include "lib/base/process.h"
 #include "lib/base/text.h"
 #include "urpack/pack/formats/format_table.h"
-#include "urpack/pack/node_package.h"
+#include "urpack/pack/node_contents.h"
 #include "urpack/pack/output.h"
 
-bool installer_run(struct pool *pool, struct names command, const char *place,
-		   const struct install_options *options, struct names *messages, struct error *err)
+/* Its output is added to *messages. Its warnings go to stderr, or into the error if it fails. */
+static bool run_installer(struct pool *pool, const char *installer, const char *place,
+			  const struct install_options *options, struct names *messages,
+			  struct error *err)
 {
 	struct process process = { 0 };
 	struct process_result result;
 
-	names_extend(pool, &process.argv, command);
-	if (place)
-		names_add_all(pool, &process.argv, "--oneapi-root", place, NULL);
+	names_add_all(pool, &process.argv, "sh", path_absolute(pool, installer), "--oneapi-root",
+		      place, NULL);
 	if (options->prefix)
 		names_add_all(pool, &process.argv, "--prefix", options->prefix, NULL);
 	if (options->force)
 		names_add(pool, &process.argv, "--force");
-	if (options->dry_run)
-		names_add(pool, &process.argv, "--dry-run");
 	if (!process_run(pool, &process, &result, err))
 		return false;
 	if (result.exit_code != 0) {
@@ -49,6 +49,22 @@ static bool write_installer(struct pool *pool, const struct package_settings *se
 		return false;
 	*path = files.items[0].path;
 	return true;
+}
+
+/* The installer is content with a newer build, but this user has asked for the one just built. */
+static bool check_placed(struct pool *pool, const struct plan *plan, const char *prefix,
+			 const struct artifact *artifact, struct error *err)
+{
+	const char *libdir =
+		prefix ? path_join(pool, prefix, "lib") : plan->request.oneapi->library_directory;
+	const char *path = path_join(pool, libdir, receipt_file_name(pool, plan->item.backend));
+	struct receipt receipt;
+
+	if (!receipt_read(pool, file_text(pool, path), &receipt) || !receipt.version ||
+	    text_equal(receipt.sha256, artifact->sha256))
+		return true;
+	return fail(err, "keep it, or give --force to replace it", "%s has a newer build, %s",
+		    libdir, receipt.version);
 }
 
 /* As it is once the prefix's env.sh has been sourced. */
@@ -99,7 +115,6 @@ bool install_adapter(struct pool *pool, const struct build_options *build, struc
 		     const struct install_options *options, struct installation *installation,
 		     struct error *err)
 {
-	struct names command = { 0 };
 	const char *installer;
 
 	*installation = (struct installation){ 0 };
@@ -112,9 +127,9 @@ bool install_adapter(struct pool *pool, const struct build_options *build, struc
 	    !write_installer(pool, &build->manifest->package, &installation->built->artifact,
 			     &installer, err))
 		return false;
-	names_add_all(pool, &command, "sh", path_absolute(pool, installer), NULL);
-	if (!installer_run(pool, command, target_place(pool, plan->request.oneapi), options,
-			   &installation->messages, err))
+	if (!run_installer(pool, installer, target_place(pool, plan->request.oneapi), options,
+			   &installation->messages, err) ||
+	    !check_placed(pool, plan, options->prefix, &installation->built->artifact, err))
 		return false;
 	return examine(pool, build->manifest, plan, options->prefix, installation, err);
 }

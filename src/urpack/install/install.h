@@ -17,10 +17,6 @@ MUST_CHECK bool target_choose(struct pool *pool, bool release_named, bool root_n
 MUST_CHECK bool target_check_access(struct pool *pool, const struct selection *selection,
 				    const char *prefix, struct error *err);
 
-/* The name of the pip package that owns the runtime's adapter, or NULL. */
-const char *target_wheel(struct pool *pool, const struct oneapi *oneapi,
-			 const struct backend *backend);
-
 /* The place that names this libdir to the installer. */
 const char *target_place(struct pool *pool, const struct oneapi *oneapi);
 
@@ -29,14 +25,6 @@ struct install_options {
 	bool force;
 	bool dry_run;
 };
-
-/*
- * urpack places nothing itself: `command` starts the shell installer. `place` may be NULL. Its
- * output is added to *messages; its warnings go to stderr, or into the error if it fails.
- */
-MUST_CHECK bool installer_run(struct pool *pool, struct names command, const char *place,
-			      const struct install_options *options, struct names *messages,
-			      struct error *err);
 
 struct installation {
 	struct built *built; /* NULL in a dry run */

@@ -1,9 +1,6 @@
 /* The one runtime that `urpack install` serves. */
 #include "urpack/install/install.h"
 
-#include <string.h>
-
-#include "lib/base/file.h"
 #include "lib/base/path.h"
 #include "lib/base/template.h"
 
@@ -101,7 +98,8 @@ bool target_check_access(struct pool *pool, const struct selection *selection, c
 {
 	const struct oneapi *oneapi = selection->installed.items;
 	const char *wheel =
-		prefix ? NULL : target_wheel(pool, oneapi, selection->items.items->backend);
+		prefix ? NULL
+		       : oneapi_adapter_wheel(pool, NULL, oneapi, selection->items.items->backend);
 	const char *directory = prefix ? path_absolute(pool, prefix) : oneapi->library_directory;
 	const char *remedy =
 		"give --prefix DIR, which leaves oneAPI alone, or run this as its owner";
@@ -121,27 +119,9 @@ bool target_check_access(struct pool *pool, const struct selection *selection, c
 	return true;
 }
 
-const char *target_wheel(struct pool *pool, const struct oneapi *oneapi,
-			 const struct backend *backend)
-{
-	/* A site may have given its packages any name, so only the list of files tells. */
-	struct names wheels =
-		oneapi_wheels(pool, NULL, oneapi, text_format(pool, "*_%s", backend->name));
-	const char *line = text_format(pool, "/%s,", backend_soname(pool, backend));
-
-	FOR_EACH(wheel, wheels) {
-		const char *files = file_text(pool, path_join(pool, *wheel, "RECORD"));
-		const char *name = text_capture(pool, path_name(*wheel), "^([^-]+)-");
-
-		if (name && files && strstr(files, line))
-			return names_join(pool, names_split(pool, name, "_"), "-");
-	}
-	return NULL;
-}
-
 const char *target_place(struct pool *pool, const struct oneapi *oneapi)
 {
-	/* Where the prefix is a link, only the root leads to the view as well. */
+	/* Where the prefix is a link, only the root leads to the unified layout as well. */
 	bool is_linked = !text_equal(path_real(pool, oneapi->prefix), oneapi->prefix);
 
 	return is_linked ? oneapi->root : oneapi->prefix;

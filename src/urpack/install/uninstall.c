@@ -8,40 +8,43 @@
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "lib/model/receipt.h"
+#include "node/place/front/prefix_tree.h"
+#include "node/place/reconcile.h"
 #include "urpack/pack/formats/tar.h"
-#include "urpack/pack/scripts/scripts.h"
 
-/* The installer that wrote the receipt, but for its payload. */
-static bool installer_of(struct pool *pool, const struct backend *backend,
-			 const struct receipt *receipt, const char **installer, struct error *err)
+/* Does what the installer that wrote the receipt does for --uninstall. */
+static bool run_uninstall(struct pool *pool, const struct backend *backend,
+			  const struct receipt *receipt, const char *place,
+			  const struct install_options *options, struct names *messages,
+			  struct error *err)
 {
-	const char *ending = text_format(pool, "-%s-%s", backend->name, receipt->oneapi_version);
+	const char *ending = text_format(pool, "-%s", receipt->oneapi_version);
 
 	if (!text_ends(receipt->package, ending))
 		return fail(err, NULL, "its package's name does not end in %s", ending);
 
-	const struct release release = { .version = receipt->oneapi_version };
-	const struct package_settings settings = {
-		.name = pool_copy(pool, receipt->package,
-				  strlen(receipt->package) - strlen(ending)),
-	};
-	const struct artifact artifact = {
-		.item = { .backend = backend, .release = &release },
-		.arch = arch_named("x86_64"),
-		.library = text_bytes(""),
-		.sha256 = receipt->sha256,
-		.file_name = receipt->file_name,
-		.loader = "any",
-	};
 	const char *module =
-		text_format(pool, "%s-%s/%s", settings.name, backend->name, release.version);
-	const struct installer_facts facts = {
-		.archive_sha256 = "",
-		.module = module,
-		.prefix_files = tar_file_names(pool, receipt->package, module),
-	};
+		text_format(pool, "%.*s/%s", (int)(strlen(receipt->package) - strlen(ending)),
+			    receipt->package, receipt->oneapi_version);
+	const struct profile profile = { .receipt = *receipt,
+					 .backend = backend,
+					 .tree_files =
+						 tar_file_names(pool, receipt->package, module) };
+	struct names problems = { 0 };
+	struct placement run = { .pool = pool,
+				 .profile = &profile,
+				 .force = options->force,
+				 .dry_run = options->dry_run,
+				 .results = messages,
+				 .problems = &problems };
+	bool is_done = place ? reconcile_remove(&run, (struct names){ &place, 1 })
+			     : prefix_tree_uninstall(&run, path_absolute(pool, options->prefix));
 
-	return scripts_installer(pool, &artifact, &settings, &facts, installer, err);
+	if (!is_done)
+		return fail(err, NULL, "%s", names_join(pool, problems, "\n"));
+	FOR_EACH(problem, problems)
+		fprintf(stderr, "%s\n", *problem);
+	return true;
 }
 
 /* *found is false where there is none. A receipt that cannot be read is an error. */
@@ -75,9 +78,7 @@ static bool remove_in(struct pool *pool, const char *libdir, const char *place,
 
 	FOR_EACH(backend, backends) {
 		const char *path = path_join(pool, libdir, receipt_file_name(pool, *backend));
-		struct names command = { 0 };
 		struct receipt receipt;
-		const char *installer;
 		bool found;
 
 		if (scope.backend && scope.backend != *backend)
@@ -90,10 +91,8 @@ static bool remove_in(struct pool *pool, const char *libdir, const char *place,
 			removal->package = receipt.package;
 			continue;
 		}
-		if (!installer_of(pool, *backend, &receipt, &installer, err))
-			return fail_in(err, "%s", path);
-		names_add_all(pool, &command, "sh", "-c", installer, "sh", "--uninstall", NULL);
-		if (!installer_run(pool, command, place, removal->options, removal->messages, err))
+		if (!run_uninstall(pool, *backend, &receipt, place, removal->options,
+				   removal->messages, err))
 			return false;
 	}
 	return true;
@@ -133,8 +132,9 @@ static bool remove_at(struct pool *pool, const char *place, struct removal *remo
 			return false;
 		FOR_EACH(backend, backends)
 			if (!removal->scope.backend || removal->scope.backend == *backend)
-				removal->wheel =
-					removal->wheel ?: target_wheel(pool, libdir, *backend);
+				removal->wheel = removal->wheel
+							 ?: oneapi_adapter_wheel(pool, NULL, libdir,
+										 *backend);
 	}
 	return true;
 }

@@ -15,18 +15,18 @@ static bool add_hooked(struct pool *pool, const struct package *package, enum li
 	const struct artifact *artifact = package->artifact;
 	struct scripts *scripts = pool_alloc(pool, sizeof(*scripts));
 
-	if (!scripts_render(pool, artifact, package->settings, scripts, err))
+	if (!scripts_render(pool, package, scripts, err))
 		return false;
 	contents->scripts = scripts;
 	members_add_file(pool, &contents->members,
 			 text_format(pool, "usr/lib/%s/%s", contents->name, artifact->file_name),
 			 mode, artifact->library);
 	members_add_file(pool, &contents->members, path_join(pool, "usr/sbin", contents->name),
-			 0755, text_bytes(scripts->command));
+			 0755, scripts->command);
 	return true;
 }
 
-/* The same names as the placement script makes, those of Intel's unified layout included. */
+/* The same names as placement makes, those of Intel's unified layout included. */
 static void add_to_root(struct pool *pool, const struct package *package, enum library_mode mode,
 			const char *root, const char *receipt, struct members *members)
 {
@@ -34,7 +34,7 @@ static void add_to_root(struct pool *pool, const struct package *package, enum l
 	const struct backend *backend = artifact->item.backend;
 	const char *release = package->id.oneapi_version;
 	const char *libdir = path_join(pool, root, layout_versioned_libdir(pool, release));
-	const char *view = path_join(pool, root, layout_view(pool, release));
+	const char *unified = path_join(pool, root, layout_unified_libdir(pool, release));
 	const char *names[] = { artifact->file_name, artifact->soname,
 				text_format(pool, "libur_adapter_%s.so", backend->name) };
 
@@ -45,8 +45,8 @@ static void add_to_root(struct pool *pool, const struct package *package, enum l
 		if (i)
 			members_add_link(pool, members, path_join(pool, libdir, names[i]),
 					 names[i - 1]);
-		members_add_link(pool, members, path_join(pool, view, names[i]),
-				 path_join(pool, layout_view_target(pool, release), names[i]));
+		members_add_link(pool, members, path_join(pool, unified, names[i]),
+				 path_join(pool, layout_unified_target(pool, release), names[i]));
 	}
 }
 
@@ -54,11 +54,7 @@ static void add_to_root(struct pool *pool, const struct package *package, enum l
 static bool add_owned(struct pool *pool, const struct package *package, enum library_mode mode,
 		      struct contents *contents, struct error *err)
 {
-	const struct receipt receipt = { .package = package->id.name,
-					 .placed_by = RECEIPT_BY_OWNING_PACKAGE,
-					 .oneapi_version = package->id.oneapi_version,
-					 .file_name = package->artifact->file_name,
-					 .sha256 = package->artifact->sha256 };
+	const struct receipt receipt = package_receipt(pool, package, RECEIPT_BY_OWNING_PACKAGE);
 
 	FOR_EACH(root, package->settings->oneapi_roots) {
 		struct names parts = names_split(pool, layout_root_of(pool, *root), "/");

@@ -151,3 +151,19 @@ const char *package_full_version(struct pool *pool, const struct package *packag
 {
 	return text_format(pool, "%s-%s", package->id.version, package->id.release);
 }
+
+struct receipt package_receipt(struct pool *pool, const struct package *package,
+			       enum receipt_placer placer)
+{
+	const struct artifact *artifact = package->artifact;
+
+	return (struct receipt){
+		.package = package->id.name,
+		.version = package_full_version(pool, package),
+		.placed_by = placer,
+		.oneapi_version = package->id.oneapi_version,
+		.file_name = artifact->file_name,
+		.sha256 = artifact->sha256,
+		.start_sha256 = receipt_start_sha256(pool, artifact->library),
+	};
+}

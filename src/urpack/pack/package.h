@@ -3,6 +3,7 @@
 
 #include "lib/model/artifact.h"
 #include "lib/model/node_program.h"
+#include "lib/model/receipt.h"
 #include "urpack/archive/bundle.h"
 #include "urpack/pack/numbering/record.h"
 
@@ -78,3 +79,7 @@ const char *package_distribution(const char *release);
 
 /* "2025.3.urpack0.3.0-1" */
 const char *package_full_version(struct pool *pool, const struct package *package);
+
+/* The receipt that lies beside the package's adapter once that is in place. */
+struct receipt package_receipt(struct pool *pool, const struct package *package,
+			       enum receipt_placer placer);

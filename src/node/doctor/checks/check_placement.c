@@ -201,10 +201,11 @@ void check_unified_layout(const struct exam *exam)
 	if (oneapi->layout != ONEAPI_VERSIONED)
 		return;
 
-	const char *unified = path_join(pool, oneapi->root, layout_view(pool, oneapi->version));
+	const char *unified =
+		path_join(pool, oneapi->root, layout_unified_libdir(pool, oneapi->version));
 	const char *link = path_join(pool, unified, exam->adapter_name);
 	const char *target =
-		path_join(pool, layout_view_target(pool, oneapi->version), exam->adapter_name);
+		path_join(pool, layout_unified_target(pool, oneapi->version), exam->adapter_name);
 
 	if (!layout_libsycl(pool, exam->root, unified) &&
 	    !sysroot_is_file(exam->root, path_join(pool, unified, LOADER_NAME)))

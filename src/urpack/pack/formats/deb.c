@@ -9,6 +9,7 @@
 #include "urpack/pack/depends.h"
 #include "urpack/pack/node_contents.h"
 #include "urpack/pack/numbering/changelog.h"
+#include "urpack/pack/scripts/place_program.h"
 
 /* As dpkg-gencontrol counts: each file rounded up to KiB, and one for anything else. */
 static size_t installed_size(struct pool *pool, struct members members)
@@ -49,6 +50,8 @@ static void add_scripts(struct pool *pool, const struct scripts *scripts, struct
 		buffer_format(&triggers, "interest-noawait %s\n", *path);
 	members_add_file(pool, control, "postinst", 0755, text_bytes(scripts->deb_postinst));
 	members_add_file(pool, control, "postrm", 0755, text_bytes(scripts->deb_postrm));
+	/* dpkg keeps a control file until postrm has run, when the package's own files are gone. */
+	members_add_file(pool, control, "remover", 0755, scripts->command);
 	members_add_file(pool, control, "triggers", 0644, buffer_bytes(&triggers));
 }
 
@@ -105,14 +108,15 @@ bool deb_write(struct pool *pool, const struct package *package, struct bytes *f
 {
 	const char *overrides = asset_text("src/urpack/pack/templates/lintian-overrides"),
 		   *copyright;
-	struct names depends = depends_for_deb(pool, depends_of_adapter(package->artifact));
+	struct names depends = depends_for_deb(pool, place_program_dependencies(pool, package));
 	struct buffer fields = { .pool = pool };
 	struct contents contents;
 
-	if (package->options.layout == LAYOUT_OWNED)
-		overrides = text_format(
-			pool, "%s%s", overrides,
-			asset_text("src/urpack/pack/templates/lintian-overrides-owned"));
+	overrides = text_format(
+		pool, "%s%s", overrides,
+		asset_text(package->options.layout == LAYOUT_OWNED
+				   ? "src/urpack/pack/templates/lintian-overrides-owned"
+				   : "src/urpack/pack/templates/lintian-overrides-hooks"));
 	deb822_add_field(&fields, "Depends", names_join(pool, depends, ", "));
 	deb822_add_field(&fields, "Recommends", NODE_PROGRAM);
 	deb822_add_field(&fields, "Section", "libs");

@@ -8,6 +8,7 @@
 #include "urpack/pack/depends.h"
 #include "urpack/pack/node_contents.h"
 #include "urpack/pack/numbering/changelog.h"
+#include "urpack/pack/scripts/place_program.h"
 
 #define SHELL "/bin/sh"
 
@@ -57,7 +58,7 @@ static void put_transaction_trigger(struct rpm_file *file, const struct scripts 
 
 static void put_scripts(struct rpm_file *file, const struct scripts *scripts)
 {
-	static const char *const tools[] = { SHELL, "coreutils", "grep" };
+	static const char *const tools[] = { SHELL, "coreutils" };
 
 	rpm_put_text(file, RPMTAG_POSTIN, scripts->rpm_post);
 	rpm_put_text(file, RPMTAG_POSTINPROG, SHELL);
@@ -144,7 +145,7 @@ bool rpm_write(struct pool *pool, const struct package *package, struct bytes *f
 
 	if (contents.scripts)
 		put_scripts(&file, contents.scripts);
-	require_libraries(&file, depends_of_adapter(package->artifact));
+	require_libraries(&file, place_program_dependencies(pool, package));
 	rpm_add_text(&file, RPMTAG_RECOMMENDNAME, NODE_PROGRAM);
 	rpm_add_number(&file, RPMTAG_RECOMMENDFLAGS, RPMSENSE_ANY);
 	rpm_add_text(&file, RPMTAG_RECOMMENDVERSION, "");

@@ -52,7 +52,7 @@ static const char *dependencies(struct pool *pool, struct names required, bool h
 	FOR_EACH(name, required)
 		buffer_format(&lines, "BuildRequires:  %s\n", *name);
 	for (size_t i = 0; has_hooks && i < COUNT(tags); i++)
-		buffer_format(&lines, "%-15s coreutils grep\n", tags[i]);
+		buffer_format(&lines, "%-15s coreutils\n", tags[i]);
 	return buffer_text(&lines);
 }
 

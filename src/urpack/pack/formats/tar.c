@@ -11,16 +11,11 @@
 #include "urpack/io/digest.h"
 #include "urpack/pack/node_contents.h"
 #include "urpack/pack/sbom.h"
-#include "urpack/pack/scripts/scripts.h"
+#include "urpack/pack/scripts/place_program.h"
 
 enum {
 	BASE64_COLUMNS = 76
 };
-
-static const char *tar_module_name(struct pool *pool, const struct package *package)
-{
-	return path_join(pool, package->id.stem, package->id.oneapi_version);
-}
 
 /* ONEAPI_UR_CUDA_2025_3_PATHS, in which a modulefile remembers what it added. */
 static const char *module_variable(struct pool *pool, const struct package *package)
@@ -44,7 +39,7 @@ static void add_library(struct pool *pool, const struct artifact *artifact, stru
 			 artifact->soname);
 }
 
-/* Where a tree has the files that load it. */
+/* Where a tree has the files that load it. The helper is the placement program. */
 struct environment_paths {
 	const char *helper, *tcl, *lua, *sh;
 };
@@ -58,14 +53,35 @@ static struct environment_paths environment_paths(struct pool *pool, const char 
 					   "env.sh" };
 }
 
+static struct environment_paths paths_of(struct pool *pool, const struct package *package)
+{
+	return environment_paths(pool, package->id.name,
+				 path_join(pool, package->id.stem, package->id.oneapi_version));
+}
+
+/* It comes before the files that run it, and knows those too. */
+static bool add_helper(struct pool *pool, const struct package *package, struct members *members,
+		       struct error *err)
+{
+	struct environment_paths paths = paths_of(pool, package);
+	struct names files = { 0 };
+	struct bytes program;
+
+	FOR_EACH(member, *members)
+		if (!text_starts(member->path, "lib/libur_adapter_"))
+			names_add(pool, &files, member->path);
+	names_add_all(pool, &files, paths.helper, paths.tcl, paths.lua, paths.sh, NULL);
+	if (!place_program_for_tree(pool, package, files, &program, err))
+		return false;
+	members_add_file(pool, members, paths.helper, 0755, program);
+	return true;
+}
+
 static bool add_environment(struct pool *pool, const struct package *package,
 			    struct members *members, struct error *err)
 {
-	const struct artifact *artifact = package->artifact;
-	struct environment_paths paths =
-		environment_paths(pool, package->id.name, tar_module_name(pool, package));
-	struct template_value values[] = {
-		{ "PLACEMENT", NULL, escape_nothing },
+	struct environment_paths paths = paths_of(pool, package);
+	const struct template_value values[] = {
 		{ "HELPER", paths.helper, NULL },
 		{ "SUMMARY", package->summary, NULL },
 		{ "STEM", package->id.stem, NULL },
@@ -74,25 +90,21 @@ static bool add_environment(struct pool *pool, const struct package *package,
 	};
 	const struct {
 		const char *path;
-		mode_t mode;
 		const char *template;
 		template_escaper *escape;
 	} files[] = {
-		{ paths.helper, 0755, "paths.sh", escape_shell },
-		{ paths.tcl, 0644, "modulefile.tcl", escape_tcl },
-		{ paths.lua, 0644, "modulefile.lua", escape_lua },
-		{ paths.sh, 0644, "env.sh", escape_shell },
+		{ paths.tcl, "modulefile.tcl", escape_tcl },
+		{ paths.lua, "modulefile.lua", escape_lua },
+		{ paths.sh, "env.sh", escape_shell },
 	};
 
-	if (!scripts_placement(pool, artifact, package->settings, &values[0].value, err))
-		return false;
 	for (size_t i = 0; i < COUNT(files); i++) {
-		const char *path = path_join(pool, "src/hooks/prefix", files[i].template);
+		const char *path = path_join(pool, "specs/prefix", files[i].template);
 		const char *text;
 
 		if (!template_fill(pool, asset_text(path), files[i].escape, values, &text, err))
 			return false;
-		members_add_file(pool, members, files[i].path, files[i].mode, text_bytes(text));
+		members_add_file(pool, members, files[i].path, 0644, text_bytes(text));
 	}
 	return true;
 }
@@ -111,7 +123,8 @@ static bool tar_members(struct pool *pool, const struct package *package, struct
 			 text_bytes(record_write(pool, package->changelog.items)));
 	if (node_program_suits(package))
 		node_program_add_to_tree(pool, package->options.node_program, members);
-	return add_environment(pool, package, members, err);
+	return add_helper(pool, package, members, err) &&
+	       add_environment(pool, package, members, err);
 }
 
 struct names tar_file_names(struct pool *pool, const char *package, const char *module)
@@ -138,16 +151,19 @@ bool tar_write(struct pool *pool, const struct package *package, struct bytes *f
 			      members, package->time, files, err);
 }
 
-static bool render_stub(struct pool *pool, const struct package *package, struct members members,
-			struct bytes archive, const char **stub, struct error *err)
+static bool render_stub(struct pool *pool, const struct package *package, struct bytes archive,
+			const char **stub, struct error *err)
 {
-	struct installer_facts facts = { .archive_sha256 = digest_of(pool, archive),
-					 .module = tar_module_name(pool, package) };
+	const struct template_value values[] = {
+		{ "PACKAGE", package->id.name, NULL },
+		{ "PROGRAM", paths_of(pool, package).helper, NULL },
+		{ "ARCH", package->id.arch->name, NULL },
+		{ "ARCHIVE_SHA256", digest_of(pool, archive), NULL },
+		{ 0 },
+	};
 
-	FOR_EACH(member, members)
-		if (!text_starts(member->path, "lib/libur_adapter_"))
-			names_add(pool, &facts.prefix_files, member->path);
-	return scripts_installer(pool, package->artifact, package->settings, &facts, stub, err);
+	return template_fill(pool, asset_text("specs/installer/stub.sh"), escape_shell, values,
+			     stub, err);
 }
 
 /* The installer: a script, a marker line, and the tree as a base64 tar.gz. */
@@ -160,7 +176,7 @@ bool sh_write(struct pool *pool, const struct package *package, struct bytes *fi
 
 	if (!tar_members(pool, package, &members, err) ||
 	    !bundle_tarball(pool, COMPRESSION_GZIP, "", members, package->time, &archive, err) ||
-	    !render_stub(pool, package, members, archive, &stub, err))
+	    !render_stub(pool, package, archive, &stub, err))
 		return false;
 
 	char *encoded = rpmBase64Encode(archive.data, archive.size, BASE64_COLUMNS);

@@ -10,6 +10,7 @@
 #include "lib/model/provenance.h"
 #include "urpack/io/digest.h"
 #include "urpack/pack/numbering/changes.h"
+#include "urpack/pack/scripts/place_program.h"
 
 #define NAME_THE_SITE "name the directory that 'urpack repo --output' writes"
 
@@ -171,10 +172,12 @@ bool numbering_site_has_file(struct entries published, const char *name, const c
 static void add_templates(struct digest *digest)
 {
 	for (const struct asset *asset = assets; asset->path; asset++)
-		if (text_starts(asset->path, "src/hooks/") ||
+		if (text_starts(asset->path, "specs/installer/") ||
+		    text_starts(asset->path, "specs/prefix/") ||
 		    text_starts(asset->path, "src/urpack/pack/") ||
 		    text_starts(asset->path, "specs/hooks/"))
 			digest_add_field(digest, asset->content.data);
+	digest_add_field(digest, place_program_checksum());
 }
 
 /*
