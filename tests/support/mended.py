@@ -1,57 +1,19 @@
 """The working sample adapter, built by urpack, under Intel's real libsycl on the mock driver."""
 
 import json
-import re
-import shutil
 from pathlib import Path
 
 import pytest
 
+from sample.assemble import ADAPTER, assemble  # noqa: F401
 from support import TOP, conda_prefix, need, oneapi_prefix, release_of, run, urpack
 from support.loaders import START, libsycl_in, real_runtime
 from support.mock_cuda import build_libcuda, build_nvml
-from support.sample import copy_sample, real_header, real_tables
-
-ADAPTER = TOP / "tests/sample/adapter"
-
-
-def table_headers(tables, defined):
-    """ur_ddi.h, which Intel ships only from 2026, and the tables.def that fills its tables."""
-    header, listing = '#pragma once\n#include "ur_api.h"\n', ""
-    header += "#define SAMPLE_OF_2025_2\n" * ("Global" in tables)
-    for table, functions in tables.items():
-        members = slots = ""
-        for function in functions:
-            member = "pfn" + function[2:].removeprefix(table.removesuffix("Exp"))
-            header += (
-                f"#define HAS_{function}\ntypedef decltype(&{function}) ur_pfn{function[2:]}_t;\n"
-            )
-            members += f"ur_pfn{function[2:]}_t {member}; "
-            slots += (
-                f"DEFINED({member}, {function}) " if function in defined else f"MISSING({member}) "
-            )
-        header += (
-            f"struct {table}_table {{ {members}}};\n"
-            f'extern "C" ur_result_t urGet{table}ProcAddrTable(ur_api_version_t, {table}_table *);\n'
-        )
-        listing += f"TABLE({table}, {slots})\n"
-    whole = " ".join(f"{table}_table {table};" for table in tables)
-    return f"{header}struct ur_dditable_t {{ {whole} }};\n", listing
+from support.sample import real_header, real_tables
 
 
 def write_source(directory, version):
-    top = copy_sample(directory) / "unified-runtime"
-    shutil.rmtree(top / "source/adapters/cuda")
-    shutil.copytree(ADAPTER, top / "source/adapters/cuda")
-    shutil.copy(real_header(version, "ur_api.h"), top / "include")
-    code = "".join(path.read_text() for path in ADAPTER.glob("*.cpp"))
-    defined = re.findall(r"^ur_result_t\s(ur\w+)\(", code, re.M)
-    if "urEnqueueKernelLaunchWithArgsExp" in real_header(version, "ur_api.h").read_text():
-        defined.remove("urEnqueueKernelLaunch")
-    header, listing = table_headers(real_tables(version), defined)
-    (top / "include/ur_ddi.h").write_text(header)
-    (top / "include/tables.def").write_text(listing)
-    return directory
+    return assemble(directory, real_header(version, "ur_api.h"), real_tables(version))
 
 
 class Mended:

@@ -1,10 +1,10 @@
 """The sample source, and what it is built against."""
 
-import re
 import shutil
 
 import pytest
 
+from sample.assemble import list_tables
 from support import BUILT_IN, TOP, need, oneapi_prefix, release_of, run, urpack_json
 
 SAMPLE = TOP / "tests/sample/llvm"
@@ -60,18 +60,8 @@ def real_header(version, name):
 
 def real_tables(version):
     """Each table of Intel's runtime with its functions, in the order of its own list of them."""
-    listed = real_header(version, "ur_api_funcs.def").read_text()
     names = BUILT_IN["releases"][release_of(version)]["tables"]
-    tables = {}
-    for function in re.findall(r"_UR_API\((ur(?!Loader)\w+)\)", listed):
-        homes = [
-            name
-            for name in names
-            if name.endswith("Exp") == function.endswith("Exp")
-            and function.startswith("ur" + name.removesuffix("Exp"))
-        ]
-        tables.setdefault(max(homes, key=len, default="Global"), []).append(function)
-    return tables
+    return list_tables(real_header(version, "ur_api_funcs.def"), names)
 
 
 def sample_with(directory, tables):
