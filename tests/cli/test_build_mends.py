@@ -14,20 +14,12 @@ from support import (
     urpack_json,
     write_json,
 )
+from support.mend_confs import CONFS, field, mends_of
 from support.mended import mended_on, write_source  # noqa: F401
 from support.sample import SAMPLE, build_arguments
 
 ADAPTER = Path("source/unified-runtime/source/adapters/cuda")
-CONFS = {path.parent.name: path.read_text() for path in TOP.glob("src/adapter/mends/*/mend.conf")}
-
-
-def field(mend, name):
-    """The words of a field in the first paragraph of a mend's mend.conf."""
-    found = re.search(rf"^{name}:(.*(\n .*)*)", CONFS[mend].partition("\n\n")[0], re.M)
-    return found[1].split() if found else []
-
-
-OF_CUDA = sorted(mend for mend in CONFS if "cuda" in field(mend, "Backends"))
+OF_CUDA = mends_of("cuda")
 
 
 @pytest.fixture
@@ -157,7 +149,7 @@ def test_a_mend_is_left_out_with_the_one_that_it_needs_or_took_in(build):
         assert lacking(planned(*build, "--no-mend", other))[mend] == reason
 
 
-IN_CI = {"lazy-start", "fill"}
+IN_CI = {"lazy-start", "queue"}
 
 
 @pytest.mark.parametrize(

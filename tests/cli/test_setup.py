@@ -1,11 +1,13 @@
 """The Makefile's targets for users, and the set-up behind them."""
 
+import os
 import re
 from pathlib import Path
 
 import pytest
 
 from support import BUILD, TOP, need, run, urpack
+from support.mend_confs import mends_of
 from support.sample import SAMPLE
 from support.upstream import path_with_only
 
@@ -114,11 +116,22 @@ def test_make_packages_passes_its_variables(kit, tmp_path):
 
 
 def test_make_demo_needs_no_network_and_cannot_be_mistaken(kit, tmp_path):
-    make("demo", f"DEMO={tmp_path}/dist")
+    said = make("demo", f"DEMO={tmp_path}/dist", f"DEMO_WORK={tmp_path}/work").stdout
+    assert "The demo worked" in said and "'make packages'" in said.splitlines()[-1]
     names = sorted(path.name for path in Path("dist").iterdir())
     assert len(names) == 2 and all(
         name.startswith("urpack-demo-not-a-real-adapter-") for name in names
     )
+
+
+@pytest.mark.slow
+def test_make_demo_with_a_network_takes_every_mend(tmp_path):
+    # pip needs the user's own network settings.
+    online = {"http_proxy": "", "https_proxy": "", **os.environ}
+    places = [f"DEMO={tmp_path}/dist", f"DEMO_WORK={tmp_path}/work"]
+    result = make("demo", *places, env=online, timeout=900)
+    assert f"with {len(mends_of('cuda'))} mends" in result.stdout and "lacks" not in result.stderr
+    assert all(str(path) in result.stdout for path in tmp_path.glob("dist/*"))
 
 
 def test_make_install_honours_prefix_and_destdir(tmp_path):
