@@ -1,7 +1,7 @@
 # make            build/urpack, and the programs in build/node that it carries
 # make packages   install what is missing, then leave the .rpm and .deb files in dist/
 #                 SOURCE=, CUDA= and UMF= become --source, --cuda and --umf; FLAGS= adds more
-# make demo       the same pipeline on a sample source, with no download
+# make demo       the same pipeline on a sample source; it needs no GitHub, CUDA or oneAPI
 # make check      install what is missing, then run the tests (check-full: the slow ones too)
 # make install    honours PREFIX and DESTDIR
 # V=1             shows each command in full
@@ -10,6 +10,7 @@
 PREFIX ?= /usr/local
 BUILD ?= build
 DEMO ?= dist/demo
+DEMO_WORK ?= $(BUILD)/demo
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
 
@@ -110,16 +111,13 @@ export SOURCE CUDA UMF
 packages:
 	@scripts/setup build
 	@$(MAKE) --no-print-directory -j"$$(nproc)" $(BUILD)/urpack
-	@$(BUILD)/urpack build --also-newest $${SOURCE:+--source "$$SOURCE"} \
+	@$(BUILD)/urpack build --also-others $${SOURCE:+--source "$$SOURCE"} \
 		$${CUDA:+--cuda "$$CUDA"} $${UMF:+--umf "$$UMF"} $(FLAGS)
 
 demo:
 	@scripts/setup build
 	@$(MAKE) --no-print-directory -j"$$(nproc)" $(BUILD)/urpack
-	tests/sample/make-kit $(BUILD)/demo
-	$(BUILD)/urpack build --manifest tests/sample/demo.json --source tests/sample/llvm \
-		--cuda $(BUILD)/demo/cuda --umf $(BUILD)/demo/umf --cache $(BUILD)/demo/cache \
-		--no-node-program --output $(DEMO) $(FLAGS)
+	@python3 -B tests/sample/demo.py $(BUILD)/urpack $(DEMO_WORK) $(DEMO) $(FLAGS)
 
 install: $(BUILD)/urpack
 	install -D -m 755 $< "$(DESTDIR)$(PREFIX)/bin/urpack"

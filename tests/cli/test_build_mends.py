@@ -14,7 +14,7 @@ from support import (
     urpack_json,
     write_json,
 )
-from support.mend_confs import CONFS, field, mends_of
+from support.mend_confs import field, mends_of
 from support.mended import mended_on, write_source  # noqa: F401
 from support.sample import SAMPLE, build_arguments
 
@@ -131,22 +131,14 @@ def test_each_name_that_was_released_is_still_accepted(build):
         fill-2d barrier group-shape free-memory
     """.split()
     write_json(Path("manifest.json"), {"mends": {"off": released}})
-    heirs = {mend for mend in CONFS if {mend, *field(mend, "Formerly")} & set(released)}
-    assert not heirs & set(planned(*build)["mends"])
+    assert not set(released) & set(planned(*build)["mends"])
 
 
-def test_a_mend_is_left_out_with_the_one_that_it_needs_or_took_in(build):
-    links = [
-        (mend, other, reason)
-        for mend in OF_CUDA
-        for name, reason in [("Needs", "needs another"), ("Formerly", "off")]
-        for other in field(mend, name)[:1]
-    ]
-    assert links
-    for mend, other, reason in links:
-        result = urpack(*build, "--no-mend", other, "--dry-run")
-        assert re.search(f"warning: .* lacks the mend {mend}[,:].* {other}", result.stderr)
-        assert lacking(planned(*build, "--no-mend", other))[mend] == reason
+def test_the_name_of_a_mend_that_was_folded_into_another_turns_nothing_off(build):
+    write_json(Path("manifest.json"), {"mends": {"off": ["barrier"]}})
+    (line,) = urpack(*build, "--dry-run").stderr.splitlines()
+    assert "warning: barrier is now a part of the mend queue, which stays on" in line
+    assert not planned(*build)["mends_lacking"]
 
 
 IN_CI = {"lazy-start", "queue"}

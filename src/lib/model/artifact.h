@@ -46,7 +46,7 @@ struct lacking_mend {
 	const char *summary;
 	bool speed_only;
 	const char *reason; /* one of the three above */
-	const char *detail; /* how the source differs, the needed mend, or a former name; or NULL */
+	const char *detail; /* how the source differs, or the mend that it needs; or NULL */
 };
 
 struct lacking_mends LIST_OF(struct lacking_mend);

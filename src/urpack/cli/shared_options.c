@@ -121,7 +121,7 @@ bool inputs_read(struct pool *pool, const struct arguments *args, struct selecti
 bool inputs_plan(struct pool *pool, const struct arguments *args, const struct selection *selection,
 		 struct build_options *options, struct plans *plans, struct error *err)
 {
-	struct names patches = arguments_all(pool, args, "patch");
+	struct names patches = arguments_all(pool, args, "patch"), off = { 0 };
 
 	FOR_EACH(path, patches)
 		LIST_ADD(pool, options->patches, { .name = path_name(*path), .path = *path });
@@ -144,6 +144,9 @@ bool inputs_plan(struct pool *pool, const struct arguments *args, const struct s
 		if (!plan_make(pool, options, *item, selection_runtime(selection, item->release),
 			       LIST_ADD(pool, *plans, { 0 }), err))
 			return false;
+	FOR_EACH(plan, *plans)
+		names_extend(pool, &off, plan->mends_off);
+	mending_warn_of_former_names(pool, off);
 	return true;
 }
 

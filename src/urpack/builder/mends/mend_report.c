@@ -10,13 +10,10 @@ static const char *why_lacking(struct pool *pool, const struct lacking_mend *men
 {
 	if (text_equal(mend->reason, MEND_NEEDS_ANOTHER))
 		return text_format(pool, "it needs the mend %s", mend->detail);
-	if (text_equal(mend->reason, MEND_OFF))
-		return text_format(pool, "%s, which is turned off, is now a part of it",
-				   mend->detail);
 	return mend->detail;
 }
 
-/* One with no detail was turned off by its own name, so the user knows of it. */
+/* One with no detail was turned off, so the user knows of it. */
 static void warn_of_lacking(struct pool *pool, const struct mending *mending, const char *release)
 {
 	FOR_EACH(mend, mending->lacking)

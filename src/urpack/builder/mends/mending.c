@@ -4,6 +4,7 @@
 
 #include "lib/base/directory.h"
 #include "lib/base/file.h"
+#include "lib/base/log.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 #include "lib/model/build_record.h"
@@ -34,23 +35,33 @@ bool mending_check_names(struct pool *pool, struct names off, struct error *err)
 	return true;
 }
 
-/* The first of `names` that `list` has, or NULL. */
-static const char *first_among(struct names names, struct names list)
-{
-	FOR_EACH(name, names)
-		if (names_has(list, *name))
-			return *name;
-	return NULL;
-}
-
-static bool is_named(const struct mend *mend, struct names off)
+static bool is_off(const struct mend *mend, struct names off)
 {
 	return names_has(off, mend->name) || names_has(off, MENDING_ALL);
 }
 
-static bool is_off(const struct mend *mend, struct names off)
+void mending_warn_of_former_names(struct pool *pool, struct names off)
 {
-	return is_named(mend, off) || first_among(mend->former_names, off);
+	struct mends mends = mends_built_in(pool);
+
+	FOR_EACH(mend, mends) {
+		if (!mend->backends.count && names_has(off, mend->name))
+			log_warning("there is no mend %s any more. %s", mend->name, mend->summary);
+		FOR_EACH(name, mend->former_names)
+			if (names_has(off, *name) && !is_off(mend, off))
+				log_warning(
+					"%s is now a part of the mend %s, which stays on; to turn "
+					"that off, name %s",
+					*name, mend->name, mend->name);
+	}
+}
+
+static bool needs_any(const struct mend *mend, struct names others)
+{
+	FOR_EACH(name, mend->needs)
+		if (names_has(others, *name))
+			return true;
+	return false;
 }
 
 struct names mending_wanted(struct pool *pool, const struct backend *backend, struct names off)
@@ -59,7 +70,7 @@ struct names mending_wanted(struct pool *pool, const struct backend *backend, st
 	struct names wanted = { 0 }, lacking = { 0 };
 
 	FOR_EACH(mend, mends) {
-		bool is_lacking = is_off(mend, off) || first_among(mend->needs, lacking);
+		bool is_lacking = is_off(mend, off) || needs_any(mend, lacking);
 
 		if (names_has(mend->backends, backend->name))
 			names_add(pool, is_lacking ? &lacking : &wanted, mend->name);
@@ -217,7 +228,6 @@ static struct lacking_mend try_mend(struct pool *pool, const struct mend_target 
 
 	if (is_off(mend, off)) {
 		result.reason = MEND_OFF;
-		result.detail = is_named(mend, off) ? NULL : first_among(mend->former_names, off);
 		return result;
 	}
 	FOR_EACH(other, mending->lacking) {

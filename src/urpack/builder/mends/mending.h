@@ -24,6 +24,9 @@ struct mending {
 /* Each name must be a mend's, of any backend: one manifest serves them all. */
 MUST_CHECK bool mending_check_names(struct pool *pool, struct names off, struct error *err);
 
+/* The name of a mend that was withdrawn, or folded into another, turns nothing off. */
+void mending_warn_of_former_names(struct pool *pool, struct names off);
+
 /* The names of the backend's mends that are not turned off. */
 struct names mending_wanted(struct pool *pool, const struct backend *backend, struct names off);
 
