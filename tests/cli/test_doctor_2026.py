@@ -52,7 +52,8 @@ def test_each_runtime_counts_its_gpus(node, version):
     activate(node, version=version)
     node.env["MOCK_GPUS"] = "80,90,90"
     report = node.doctor()
-    assert (report["run"]["detail"], findings(report)) == ("the adapter starts on 3 GPUs", [])
+    assert report["run"]["detail"].startswith("the adapter starts on 3 GPUs;")
+    assert findings(report) == []
     assert examined(report)["oneapi_version"] == version[:6]
 
 

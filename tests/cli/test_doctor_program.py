@@ -1,6 +1,7 @@
 """doctor PROGRAM, on what Intel's real icpx links."""
 
 import functools
+import re
 import shutil
 import struct
 
@@ -9,7 +10,8 @@ import pytest
 from support import URPACK, conda_prefix, run, urpack
 from support.icpx_programs import KERNEL, link_program
 from support.libraries import library
-from support.machine import checks, examined, findings, script, share, toolkit, write
+from support.machine import SONAME, checks, examined, findings, script, share, toolkit, write
+from support.packages import pack
 
 
 @pytest.fixture(scope="module")
@@ -225,6 +227,17 @@ class TestItsOwnLibraries:
 
 
 class TestLibsycl:
+    def test_a_runtime_beside_the_program_can_be_served(self, machine):
+        app = share(machine.parts.runtime("2025.3") / "compiler/2025.3/lib", machine.top / "app")
+        share(machine.umf, share(machine.tcm, app))
+        machine.path = [machine.driver]
+        flags = ["-Wl,--disable-new-dtags,-rpath,$ORIGIN"]
+        program = library(app / "tool.so", links=[app / "libsycl.so.8"], flags=flags)
+        remedy = machine.diagnose("adapter-missing", arguments=[program])["remedy"]
+        root = re.search("--oneapi-root ([^']+)'", remedy)[1]
+        run("sh", pack(machine.parts.adapter(), "--format=sh")["sh"], "--oneapi-root", root)
+        assert examined(machine.doctor(program))["adapter"]["path"] == str(app / SONAME)
+
     def test_not_on_the_path(self, machine, icpx):
         machine.path = [machine.driver]
         machine.env["ONEAPI_ROOT"] = machine.root

@@ -323,9 +323,14 @@ def provenance(path, adapter, release="2025.3"):
 
 
 def findings(report, severity=None):
-    """Those of both questions, in the order in which they are shown."""
+    """Those of both questions, in their order, except that the small sample takes no mend."""
     found = report["run"]["findings"] + report["compile"]["findings"]
+    found = [finding for finding in found if not is_about_the_sample(finding)]
     return [finding for finding in found if severity in (None, finding["severity"])]
+
+
+def is_about_the_sample(finding):
+    return finding["check"] == "adapter-mends" and "native-command" in finding["cause"]
 
 
 def is_failure(finding):

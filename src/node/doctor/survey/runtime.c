@@ -267,8 +267,8 @@ bool runtime_is_outdated(const struct runtime *runtime)
 	if (runtime->build.urpack || !runtime->interface.tables.count)
 		return false;
 	/* The first adapters had no guard, so only their package's version tells. */
-	return !runtime->interface.guard && (origin->kind != ORIGIN_FOREIGN && !origin->altered &&
-					     !strstr(origin->version ?: "", "urpack"));
+	return runtime->interface.guard || (origin->kind != ORIGIN_FOREIGN && !origin->altered &&
+					    !strstr(origin->version ?: "", "urpack"));
 }
 
 const char *runtime_umf_name(const struct runtime *runtime)
