@@ -4,6 +4,7 @@
 
 #include "lib/base/text.h"
 #include "lib/model/manifest.h"
+#include "urpack/model/release_status.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -8,6 +8,7 @@
 #include "lib/base/text.h"
 #include "lib/model/manifest.h"
 #include "lib/model/schema.h"
+#include "urpack/model/release_status.h"
 
 static void the_built_in_manifest_is_in_its_clean_form(void **state)
 {

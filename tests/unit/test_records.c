@@ -7,10 +7,10 @@
 #include "lib/base/file.h"
 #include "lib/base/sha256.h"
 #include "lib/base/text.h"
-#include "lib/model/provenance.h"
 #include "lib/model/receipt.h"
 #include "urpack/archive/bundle_reader.h"
 #include "urpack/io/digest.h"
+#include "urpack/model/artifact.h"
 
 static struct bytes fixture(struct pool *pool, const char *name)
 {

@@ -1,13 +1,23 @@
 /* What the dynamic linker would read in an ELF file. Results live in the pool. */
 #pragma once
 
-#include "lib/model/artifact.h"
+#include "lib/base/error.h"
+#include "lib/base/names.h"
+#include "lib/model/arch.h"
 
 /* Copies a record out, as nothing in a damaged file need be aligned. False past the end. */
 bool bytes_take(struct bytes from, size_t offset, void *record, size_t size);
 
 #define TAKE(from, offset, record) bytes_take(from, offset, record, sizeof(*(record)))
 #define TAKE_NTH(from, index, record) TAKE(from, (index) * sizeof(*(record)), record)
+
+/* A symbol version that a library asks of another: GLIBC_2.17 of libc.so.6. */
+struct version_need {
+	const char *library;
+	const char *version;
+};
+
+struct version_needs LIST_OF(struct version_need);
 
 struct elf_import {
 	const char *name;

@@ -1,19 +1,31 @@
 /* provenance.json: what an adapter is, and what it was made from. */
 #pragma once
 
-#include "lib/model/artifact.h"
+#include "lib/base/error.h"
+#include "lib/base/json.h"
 
 #define PROVENANCE_FILE "provenance.json"
-/* Beside it in a package; pack/record.h has the format. */
+/* Beside it in a package; src/urpack/pack/numbering/record.h has the format. */
 #define RECORD_FILE "release.json"
+
+enum {
+	PROVENANCE_FORMAT = 1
+};
+
+/* The oldest that the adapter runs with; NULL where it asks for nothing. */
+struct floors {
+	const char *glibc; /* "2.17" */
+	const char *glibcxx; /* "3.4.21" */
+	const char *cxxabi; /* "1.3.9" */
+	const char *driver; /* NVIDIA's: "525" */
+};
 
 /*
  * A record as it was read. It may come from anybody: any string may be NULL or hold anything, so
  * check one before it goes into a command, a path or an index.
  */
 struct provenance {
-	json_t *record; /* the whole; NULL, like all the rest, when it is not a record of urpack's
-			 */
+	json_t *record; /* the whole; NULL, like all the rest, unless urpack wrote it */
 	const char *backend;
 	const char *oneapi_version;
 	const char *arch;
@@ -25,12 +37,6 @@ struct provenance {
 	json_t *layout; /* as in struct artifact; NULL when it has none */
 	struct floors floors;
 };
-
-/* A new reference to the record. It holds no path, host name or time of the build. */
-json_t *artifact_provenance(const struct artifact *artifact);
-
-/* A new reference to what the record has as source.mends_lacking. */
-json_t *lacking_mends_json(struct lacking_mends mends);
 
 /* `text` may be NULL. Fails only for a record of urpack's in a format that this one cannot read. */
 MUST_CHECK bool provenance_read(struct pool *pool, const char *text, struct provenance *provenance,

@@ -68,15 +68,3 @@ const struct release *releases_find(struct releases releases, const char *versio
 /* The same for a version as a user wrote it, with an error that names those there are. */
 MUST_CHECK bool releases_require(struct releases releases, const char *version,
 				 const struct release **release, struct error *err);
-
-/* Whether a hash or a commit says exactly which source is meant. */
-bool release_is_pinned(const struct release *release);
-
-/* How far it was checked, for people: "run on a GPU", "only a stand-in was built" and so on. */
-const char *release_status(const struct release *release);
-
-/* The minimum NVIDIA driver that any build of it can have; NULL when unknown. */
-const char *release_minimum_driver(const struct release *release);
-
-/* A new reference to its row of the compatibility table. */
-json_t *release_json(const struct release *release);

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "lib/host/elf.h"
-#include "lib/model/artifact.h"
 #include "lib/model/finding.h"
 #include "lib/oneapi/interface.h"
 #include "lib/oneapi/search.h"
+#include "urpack/model/artifact.h"
 
 struct audit_request {
 	struct item item;

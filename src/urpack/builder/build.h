@@ -1,9 +1,9 @@
 /* What the commands ask of the builder: audited libraries, a filled cache, a portable oneapi-ur. */
 #pragma once
 
-#include "lib/model/artifact.h"
 #include "lib/model/node_program.h"
 #include "urpack/builder/plan.h"
+#include "urpack/model/artifact.h"
 
 struct built {
 	struct artifact artifact;

@@ -5,6 +5,7 @@
 #include "lib/base/text.h"
 #include "lib/model/schema.h"
 #include "lib/oneapi/interface.h"
+#include "urpack/model/release_status.h"
 
 /* For an installed release that the manifest lacks: its tables and its UMF, and no source. */
 static struct release measured_release(struct pool *pool, const struct oneapi *oneapi)

@@ -4,6 +4,7 @@
 #include "lib/base/text.h"
 #include "lib/model/receipt.h"
 #include "urpack/cli/commands.h"
+#include "urpack/model/release_status.h"
 
 #define ROW "%-8s %-8s %-21s %-5s %-13s %-7s %s\n"
 

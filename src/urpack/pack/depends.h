@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "lib/model/artifact.h"
+#include "urpack/model/artifact.h"
 
 struct dependencies {
 	struct names needed;

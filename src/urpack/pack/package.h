@@ -1,10 +1,10 @@
 /* The one description of a package that every writer works from. All of it lives in the pool. */
 #pragma once
 
-#include "lib/model/artifact.h"
 #include "lib/model/node_program.h"
 #include "lib/model/receipt.h"
 #include "urpack/archive/bundle.h"
+#include "urpack/model/artifact.h"
 #include "urpack/pack/numbering/record.h"
 
 enum package_kind {

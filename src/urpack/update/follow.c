@@ -5,6 +5,7 @@
 
 #include "lib/base/text.h"
 #include "lib/base/url.h"
+#include "urpack/model/release_status.h"
 
 /* A manifest with no items leaves the choice to each command line, so it may build any. */
 static bool is_built(const struct manifest *manifest, const struct release *release)

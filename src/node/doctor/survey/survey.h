@@ -6,6 +6,7 @@
 
 #include "lib/model/backend.h"
 #include "lib/model/build_record.h"
+#include "lib/model/manifest.h"
 #include "lib/oneapi/fit.h"
 #include "lib/oneapi/search.h"
 #include "node/doctor/survey/device_code.h"

@@ -8,8 +8,8 @@
 #pragma once
 
 #include "lib/host/system.h"
-#include "lib/model/artifact.h"
 #include "lib/oneapi/search.h"
+#include "urpack/model/artifact.h"
 
 /* In place of a directory: take what the manifest pins, whatever this machine has. */
 #define SDK_PINNED "pinned"

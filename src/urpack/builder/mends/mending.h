@@ -1,9 +1,9 @@
 /* Chooses the backend's mends that a source needs, and applies them to a copy of it. */
 #pragma once
 
-#include "lib/model/artifact.h"
 #include "urpack/builder/mends/mend_edit.h"
 #include "urpack/builder/mends/mending_unit.h"
+#include "urpack/model/artifact.h"
 
 /* In place of a mend's name: every one. */
 #define MENDING_ALL "all"

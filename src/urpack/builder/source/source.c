@@ -9,6 +9,7 @@
 #include "urpack/builder/source/source_tree.h"
 #include "urpack/io/digest.h"
 #include "urpack/io/download.h"
+#include "urpack/model/release_status.h"
 
 static const char *revision_of(const struct release *release)
 {

@@ -2,9 +2,9 @@
  */
 #pragma once
 
-#include "lib/model/artifact.h"
 #include "lib/model/release.h"
 #include "urpack/builder/cache/cache.h"
+#include "urpack/model/artifact.h"
 
 struct source_request {
 	const struct release *release;

@@ -1,7 +1,7 @@
 /* What a changelog says of a new release, and its date. Results live in the pool. */
 #pragma once
 
-#include "lib/model/artifact.h"
+#include "urpack/model/artifact.h"
 #include "urpack/pack/numbering/record.h"
 
 /* The first second of the day of this version of urpack. */

@@ -3,6 +3,7 @@
 
 #include "lib/base/asset.h"
 #include "lib/base/path.h"
+#include "urpack/model/release_status.h"
 #include "urpack/repo/page/files.h"
 
 struct page {

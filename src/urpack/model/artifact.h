@@ -1,24 +1,9 @@
 /* An adapter that passed the audit, and all that is known of it. Nothing changes it afterwards. */
 #pragma once
 
-#include "lib/model/arch.h"
+#include "lib/host/elf.h"
 #include "lib/model/manifest.h"
-
-/* A symbol version that a library asks of another: GLIBC_2.17 of libc.so.6. */
-struct version_need {
-	const char *library;
-	const char *version;
-};
-
-struct version_needs LIST_OF(struct version_need);
-
-/* The oldest that the adapter runs with; NULL where it asks for nothing. */
-struct floors {
-	const char *glibc; /* "2.17" */
-	const char *glibcxx; /* "3.4.21" */
-	const char *cxxabi; /* "1.3.9" */
-	const char *driver; /* NVIDIA's: "525" */
-};
+#include "lib/model/provenance.h"
 
 /* One of urpack's own corrections to upstream's source, as it went into a build. */
 struct applied_mend {
@@ -69,9 +54,7 @@ struct artifact {
 	const char *soname;
 	const char *build_id; /* in hex, or NULL */
 	struct names tables; /* sorted, spelt as in struct release */
-	/* Whose loader its slots fit: "intel", "open-source", or "any" where no difference is
-	 * known. */
-	const char *loader;
+	const char *loader; /* whose loader its slots fit: "intel", "open-source" or "any" */
 	bool guarded; /* it checks the loader that opens it, and declines a misfit */
 	json_t *layout; /* { TABLE: its slots }, as the provenance records it; NULL when unknown */
 	const char *umf_soname; /* NULL when it does not use UMF */
@@ -91,3 +74,9 @@ struct artifact {
 	json_t *source; /* { tag, commit, url, sha256, tree_sha256, pinned } */
 	json_t *toolchain; /* { kind, compiler, cmake, cuda, umf, tracing, unity } */
 };
+
+/* A new reference to its provenance record. It holds no path, host name or time of the build. */
+json_t *artifact_provenance(const struct artifact *artifact);
+
+/* A new reference to what the record has as source.mends_lacking. */
+json_t *lacking_mends_json(struct lacking_mends mends);
