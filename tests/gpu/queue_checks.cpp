@@ -265,6 +265,35 @@ static bool check_default_stream()
 	return right;
 }
 
+// ---- Exit ----
+
+// As the destructor of a static object that was made before the driver started.
+static bool check_quiet_exit()
+{
+	static runtime *gpu;
+	static void *memory;
+	static ur_mem_handle_t buffer;
+
+	std::atexit([] {
+		const double pattern = 0.1;
+		ur_event_handle_t event;
+		bool right = !urEnqueueUSMFill(gpu->queue, memory, sizeof(pattern), &pattern,
+					       8 << 20, 0, nullptr, &event) &&
+			     !urEventWait(1, &event) && !urEventRelease(event);
+
+		right &= !urUSMFree(gpu->context, memory) && !urMemRelease(buffer);
+		_exit(!report("quiet-exit", right && !urQueueRelease(gpu->queue)));
+	});
+	gpu = new runtime;
+	gpu->queue = gpu->queue_on(gpu->device, out_of_order);
+	MUST(urUSMDeviceAlloc(gpu->context, gpu->device, nullptr, nullptr, 8 << 20, &memory));
+	MUST(urMemBufferCreate(gpu->context, UR_MEM_FLAG_READ_WRITE, 1, nullptr, &buffer));
+	MUST(urEnqueueMemBufferWrite(gpu->queue, buffer, true, 0, 1, "", 0, nullptr, nullptr));
+	if (void *shut_down = dlsym(RTLD_DEFAULT, "mock_shut_down"))
+		std::atexit(reinterpret_cast<void (*)()>(shut_down));
+	std::exit(2);
+}
+
 // ---- What a command costs ----
 
 using call_counts = std::map<std::string, long>;
@@ -343,6 +372,7 @@ int main(int count, char **words)
 		{ "kept-stream", check_kept_stream },
 		{ "native-events", check_native_events },
 		{ "default-stream", check_default_stream },
+		{ "quiet-exit", check_quiet_exit },
 		{ "calls", check_calls },
 		{ "overlap", check_overlap },
 	};

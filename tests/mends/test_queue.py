@@ -22,6 +22,7 @@ FAULTS = {
     "kept-stream": "a queue's wait does not cover",
     "native-events": "complete after a wait: WRONG\n  on the default stream: a command does not",
     "default-stream": "default-stream: WRONG",
+    "quiet-exit": "quiet-exit: WRONG",
     "calls": "1 of cuEventCreate",
     "overlap": "overlap: WRONG",
 }

@@ -57,14 +57,25 @@ bool mock_wrong_context(const char *call, int device)
 	return true;
 }
 
+bool mock_has_shut_down;
+
+void mock_shut_down(void)
+{
+	mock_has_shut_down = true;
+}
+
 int cuCtxGetCurrent(void **context)
 {
+	if (mock_has_shut_down)
+		return DEINITIALIZED;
 	*context = stack[top];
 	return 0;
 }
 
 int cuCtxSetCurrent(void *context)
 {
+	if (mock_has_shut_down)
+		return DEINITIALIZED;
 	if (context && mock_device_of(context) < 0)
 		return INVALID_CONTEXT;
 	stack[top] = context;

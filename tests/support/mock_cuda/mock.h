@@ -28,6 +28,9 @@ long mock_count(enum mock_counter counter);
 /* Moves the clock of events forward, as if the process had grown older. */
 void mock_age(double seconds);
 
+/* What the real driver's exit handler does: calls that need a context fail from then on. */
+void mock_shut_down(void);
+
 /*
  * No PTX is run. If the program exports `void mock_kernel_NAME(const struct mock_launch *)`, that
  * is called when the kernel NAME is launched. To do work in the stream's order, it copies its

@@ -10,6 +10,7 @@
 enum {
 	INVALID_VALUE = 1,
 	OUT_OF_MEMORY = 2,
+	DEINITIALIZED = 4,
 	INVALID_CONTEXT = 201,
 	INVALID_HANDLE = 400,
 	NOT_READY = 600,
@@ -26,12 +27,16 @@ void mock_unlock(int *unused);
 
 extern _Atomic long mock_counters[MOCK_COUNTERS];
 
+extern bool mock_has_shut_down;
+
 int mock_device_of(const void *context);
 int mock_current_device(void); /* -1 if the thread has no context */
 
 /* Returns from the calling function unless the thread's context is that of `device`. */
 #define REQUIRE_CONTEXT(device)                                                                    \
 	do {                                                                                       \
+		if (mock_has_shut_down)                                                            \
+			return DEINITIALIZED;                                                      \
 		if (mock_wrong_context(__func__, device))                                          \
 			return INVALID_CONTEXT;                                                    \
 	} while (0)

@@ -155,6 +155,8 @@ int cuStreamDestroy_v2(struct stream *stream)
 {
 	LOCKED;
 
+	if (mock_has_shut_down)
+		return DEINITIALIZED;
 	if ((size_t)stream <= 2 || stream->destroyed)
 		return INVALID_HANDLE;
 	stream->destroyed = true;
@@ -238,6 +240,8 @@ int cuEventDestroy_v2(struct event *event)
 {
 	LOCKED;
 
+	if (mock_has_shut_down)
+		return DEINITIALIZED;
 	if (!event || event->destroyed)
 		return INVALID_HANDLE;
 	event->destroyed = true;
@@ -265,6 +269,8 @@ int cuEventRecord(struct event *event, struct stream *stream)
 {
 	LOCKED;
 
+	if (mock_has_shut_down)
+		return DEINITIALIZED;
 	if (!event || event->destroyed)
 		return INVALID_HANDLE;
 	REQUIRE_CONTEXT(event->device);
@@ -282,6 +288,8 @@ int cuEventSynchronize(struct event *event)
 {
 	LOCKED;
 
+	if (mock_has_shut_down)
+		return DEINITIALIZED;
 	if (!event || event->destroyed)
 		return INVALID_HANDLE;
 	mock_counters[MOCK_HOST_WAITS]++;
