@@ -227,13 +227,16 @@ static bool check_kept_stream()
 {
 	runtime gpu;
 	model world(gpu, { in_order, out_of_order });
+	bool same = true;
 
 	for (model_queue &queue : world.queues)
 		for (int round = 0; round < 3; round++) {
 			world.work_in_kept_stream(queue);
 			world.wait(queue);
 		}
-	return is_faultless("kept stream");
+	for (model_queue &queue : world.queues)
+		same &= model::stream_of(queue.handle) == queue.kept_stream;
+	return is_faultless("kept stream") & report("  a thread gets the same stream again", same);
 }
 
 static bool check_native_events()

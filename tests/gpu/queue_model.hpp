@@ -204,6 +204,14 @@ class model
 			traced.wrong("an event's times are out of order");
 	}
 
+	static CUstream stream_of(ur_queue_handle_t queue)
+	{
+		ur_native_handle_t native;
+
+		MUST(urQueueGetNativeHandle(queue, nullptr, &native));
+		return CUstream(native);
+	}
+
 	CUstream kept_stream(model_queue &queue)
 	{
 		CUstream stream = read(queue.kept_stream) ?: stream_of(queue.handle);
@@ -229,14 +237,6 @@ class model
 		tracing hold;
 
 		return guarded;
-	}
-
-	static CUstream stream_of(ur_queue_handle_t queue)
-	{
-		ur_native_handle_t native;
-
-		MUST(urQueueGetNativeHandle(queue, nullptr, &native));
-		return CUstream(native);
 	}
 
 	static void set_natively(CUstream stream)

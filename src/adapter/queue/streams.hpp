@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <thread>
 
 #include "adapter/queue/marker.hpp"
 
@@ -46,6 +47,7 @@ struct stream {
 	count turn = first_count; // how many commands were given this stream
 	count idle_turn = first_count; // equals `turn` if a new command would wait for nothing here
 	bool is_listed_idle = false;
+	std::thread::id borrower;
 
 	bool has_finished(count commands) const
 	{
@@ -158,7 +160,7 @@ class stream_set
 	stream &lend()
 	{
 		std::lock_guard<std::mutex> hold(lock);
-		stream &chosen = is_in_order() ? *newest : choose(FOR_LENDING);
+		stream &chosen = is_in_order() ? *newest : choose_to_lend();
 
 		follow_barrier(chosen);
 		chosen.is_lent = true;
@@ -288,6 +290,19 @@ class stream_set
 			return adopt(create_stream(flags), true, wanted);
 		group.next = (group.next + 1) % group.all.size();
 		return *group.all[group.next];
+	}
+
+	// A thread that asks again gets the same stream, so its library calls stay in order.
+	stream &choose_to_lend()
+	{
+		for (auto &lent : groups[FOR_LENDING].all)
+			if (lent->borrower == std::this_thread::get_id())
+				return *lent;
+
+		stream &chosen = choose(FOR_LENDING);
+
+		chosen.borrower = std::this_thread::get_id();
+		return chosen;
 	}
 
 	// Directly behind what it must follow anyway, a command needs no marker to wait for.
