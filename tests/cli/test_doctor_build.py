@@ -40,7 +40,7 @@ def test_a_real_build_says_which_urpack_made_it_and_which_mends_were_off(machine
     report = machine.doctor()
     adapter, (warning,) = examined(report)["adapter"], report["run"]["findings"]
     assert adapter["urpack_version"] == VERSION and warning["check"] == "adapter-mends"
-    assert "native-command" in adapter["missing_mends"] and "native-command" in warning["cause"]
+    assert "buffer-migration" in adapter["missing_mends"] and "buffer-migration" in warning["cause"]
 
 
 def test_a_new_package_does_not_vouch_for_an_old_guarded_library(machine, bench):

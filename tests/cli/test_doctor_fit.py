@@ -9,7 +9,7 @@ import pytest
 from support import URPACK
 from support.libraries import loader, tables_of
 from support.machine import FILE, SONAME, checks, findings, link, share, stubs, write
-from support.sample import working_sample
+from support.sample import NO_MENDS, working_sample
 
 MODES = pytest.mark.parametrize("mode", [[], ["--static"]], ids=["live", "static"])
 
@@ -135,7 +135,9 @@ class TestTheInstallCommandsThatItPrints:
         """In place of the downloads, and with one cache, so that the sample is compiled once."""
         top = tmp_path_factory.mktemp("inputs")
         words = ["--source", working_sample(top / "source"), "--cache", top / "cache"]
-        return shlex.join(map(str, [*words, "--cuda", kit / "cuda", "--umf", kit / "umf"]))
+        return shlex.join(
+            map(str, [*words, *NO_MENDS, "--cuda", kit / "cuda", "--umf", kit / "umf"])
+        )
 
     @pytest.fixture
     def follow(self, machine, inputs):

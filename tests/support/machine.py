@@ -330,7 +330,7 @@ def findings(report, severity=None):
 
 
 def is_about_the_sample(finding):
-    return finding["check"] == "adapter-mends" and "native-command" in finding["cause"]
+    return finding["check"] == "adapter-mends" and "buffer-migration" in finding["cause"]
 
 
 def is_failure(finding):

@@ -256,13 +256,14 @@ static const char *prefix_of_adapter(const struct exam *exam)
 	return release && text_equal(release, runtime->oneapi.version) ? prefix : NULL;
 }
 
+/* A file that is no longer the one that was installed is replaced only with --force. */
 static const char *reinstall_prefix(const struct exam *exam, const char *prefix)
 {
-	return text_format(
-		exam->pool, "run '%s', or the newest installer with the same options",
-		advice_command(exam->pool,
-			       "urpack install --backend %s --oneapi-root %s --prefix %s",
-			       exam->backend->name, exam->runtime->oneapi.prefix, prefix, NULL));
+	const char *install =
+		install_command(exam, exam->runtime, exam->runtime->origin.kind != ORIGIN_PREFIX);
+
+	return text_format(exam->pool, "run '%s %s', or the newest installer with the same options",
+			   install, advice_command(exam->pool, "--prefix %s", prefix, NULL));
 }
 
 const char *remedy_upgrade(const struct exam *exam)
