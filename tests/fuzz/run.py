@@ -14,7 +14,6 @@ from support.icpx_programs import seed_program  # noqa: F401
 def seed_manifest(corpus):
     for name in (
         "manifests/manifest.json",
-        "tests/sample/demo.json",
         "tests/fixtures/manifest-1-additions.json",
         "tests/fixtures/manifest-1.json",
     ):
