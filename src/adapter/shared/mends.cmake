@@ -1,8 +1,6 @@
 # Adds the mends to the adapter. urpack has written them into urpack/ in the adapter's directory,
-# and the adapter's CMakeLists.txt ends by setting URPACK_MEND_SOURCES and including this file.
+# and the adapter's CMakeLists.txt ends by including this file.
 set(mends "${CMAKE_CURRENT_SOURCE_DIR}/urpack")
-list(TRANSFORM URPACK_MEND_SOURCES PREPEND "${mends}/")
-target_sources(${URPACK_TARGET} PRIVATE ${URPACK_MEND_SOURCES})
 # A mend includes the source's own headers, and its backend's shared headers, by their bare names.
 target_include_directories(${URPACK_TARGET} PRIVATE
 	"${mends}" "${mends}/adapter/shared/${URPACK_BACKEND}")

@@ -92,7 +92,7 @@ static void copy_settings(struct pool *pool, struct rewrite *rewrite, const char
 			      version, model->version));
 }
 
-/* Its release numbers start again, and keep the distribution: 3.el8 becomes 1.el8. */
+/* Its build numbers start again, and keep the distribution: 3.el8 becomes 1.el8. */
 static json_t *item_for(struct pool *pool, const char *version, const struct item *model)
 {
 	json_t *item =

@@ -106,16 +106,3 @@ struct cpp_places cpp_find(struct pool *pool, const char *text, const char *patt
 	regfree(&expression);
 	return places;
 }
-
-bool cpp_take_block(struct pool *pool, const char *text, struct cpp_place *place)
-{
-	const char *code = cpp_blank(pool, text, true);
-	regoff_t *end = &place->groups[0].rm_eo;
-	int depth = 1;
-
-	if (*end == 0 || code[*end - 1] != '{')
-		return false;
-	for (; depth && code[*end]; ++*end)
-		depth += (code[*end] == '{') - (code[*end] == '}');
-	return depth == 0;
-}

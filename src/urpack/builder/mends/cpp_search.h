@@ -21,6 +21,3 @@ const char *cpp_blank(struct pool *pool, const char *text, bool strings_too);
 
 /* `pattern` is a POSIX extended expression, in which a space stands for any white space. */
 struct cpp_places cpp_find(struct pool *pool, const char *text, const char *pattern);
-
-/* Extends a place that ends with a brace to the one that closes it. False if there is none. */
-bool cpp_take_block(struct pool *pool, const char *text, struct cpp_place *place);

@@ -8,9 +8,7 @@
 #include "urpack/archive/deb822.h"
 
 #define MEND_FIELDS "Summary Corrects Backends Order Needs Formerly If Cured"
-#define STEP_FIELDS                                                                                \
-	"Backends If Unless Functions Calls Sources Edit Find Places Replace Replace-Block "       \
-	"Insert Include Replace-File"
+#define STEP_FIELDS "Backends If Unless Functions Calls Edit Find Places Replace Include"
 
 struct mend_paragraph {
 	struct pool *pool;
@@ -97,27 +95,21 @@ static const char *own_file(struct mend_paragraph paragraph, const char *field)
 
 static struct mend_step read_step(struct mend_paragraph paragraph)
 {
-	const char *block = value(paragraph, "Replace-Block");
 	struct mend_step step = {
 		.backends = words(paragraph, "Backends"),
 		.only_if = test(paragraph, "If"),
 		.unless = test(paragraph, "Unless"),
 		.functions = own_file(paragraph, "Functions"),
 		.calls = words(paragraph, "Calls"),
-		.sources = own_files(paragraph, "Sources"),
 		.file = value(paragraph, "Edit"),
 		.find = value(paragraph, "Find"),
-		.replace = block ?: value(paragraph, "Replace"),
-		.whole_block = block != NULL,
-		.insert = own_file(paragraph, "Insert"),
+		.replace = value(paragraph, "Replace"),
 		.includes = own_files(paragraph, "Include"),
-		.replace_file = own_file(paragraph, "Replace-File"),
 	};
 
-	require(step.file || !(step.find || step.includes.count || step.replace_file),
-		paragraph.mend, "a paragraph lacks", "Edit");
-	require(step.find || !(step.replace || step.insert), paragraph.mend, "a paragraph lacks",
-		"Find");
+	require(step.file || !(step.find || step.includes.count), paragraph.mend,
+		"a paragraph lacks", "Edit");
+	require(step.find || !step.replace, paragraph.mend, "a paragraph lacks", "Find");
 	if (step.find)
 		step.places = number(paragraph, "Places");
 	return step;

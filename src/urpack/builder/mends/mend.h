@@ -20,16 +20,12 @@ struct mend_step {
 
 	const char *functions; /* our file that defines urpack::NAME::install() */
 	struct names calls; /* the driver functions that it wraps; the source must call each */
-	struct names sources; /* our files, to compile beside the source's */
 
 	const char *file; /* upstream's, from the adapter's directory; the rest is about it */
 	const char *find;
 	unsigned places;
 	const char *replace; /* NULL: the places are only checked */
-	bool whole_block; /* a place goes on to the brace that closes its last one */
-	const char *insert; /* our file, included after each place */
 	struct names includes; /* our files, included at the top */
-	const char *replace_file; /* our file, which takes its place */
 };
 
 struct mend {

@@ -1,13 +1,9 @@
 #include "urpack/builder/mends/mend_edit.h"
 
 #include <ctype.h>
-#include <string.h>
 
 #include "lib/base/text.h"
 #include "urpack/builder/mends/cpp_search.h"
-
-/* Stands around the name of a file to insert, until mend_edit_result() knows the line's number. */
-#define INSERT_MARK "\001"
 
 static size_t count_lines(const char *text, size_t size)
 {
@@ -34,8 +30,6 @@ static void add_replacement(struct buffer *out, const struct mend_step *step, co
 			add_group(out, text, place->groups[*++at - '0']);
 		else
 			buffer_add(out, at, 1);
-	if (step->insert)
-		buffer_format(out, INSERT_MARK "%s" INSERT_MARK, step->insert);
 	for (size_t lines = count_lines(buffer_text(out) + start, out->size - start),
 		    wanted = count_lines(text + whole.rm_so, (size_t)(whole.rm_eo - whole.rm_so));
 	     lines < wanted; lines++)
@@ -53,10 +47,6 @@ static bool edit_places(struct pool *pool, const struct mend_step *step, struct 
 		return fail(err, NULL, "%s has %zu places, not %u, that match %s", file->name,
 			    places.count, step->places, step->find);
 	FOR_EACH(place, places) {
-		if (place->groups[0].rm_so < done ||
-		    (step->whole_block && !cpp_take_block(pool, file->text, place)))
-			return fail(err, NULL, "%s has no whole block after %s", file->name,
-				    step->find);
 		add_group(&out, file->text, (regmatch_t){ done, place->groups[0].rm_so });
 		add_replacement(&out, step, file->text, place);
 		done = place->groups[0].rm_eo;
@@ -74,10 +64,6 @@ bool mend_edit(struct pool *pool, const struct mend_step *step, struct edited_fi
 		return fail(err, NULL, "the source has no %s", file->name);
 	if (step->find && !edit_places(pool, step, file, err))
 		return false;
-	if (step->replace_file) {
-		file->text = text_format(pool, "#include \"%s\"\n", step->replace_file);
-		file->replaced = true;
-	}
 	/* A new list, since the caller may go back to a copy of the file as it was. */
 	names_extend(pool, &includes, file->includes);
 	FOR_EACH(include, step->includes)
@@ -89,18 +75,9 @@ bool mend_edit(struct pool *pool, const struct mend_step *step, struct edited_fi
 const char *mend_edit_result(struct pool *pool, const struct edited_file *file)
 {
 	struct buffer out = { .pool = pool };
-	char *rest = text_copy(pool, file->text);
-	size_t line = 1;
 
 	FOR_EACH(include, file->includes)
 		buffer_format(&out, "#include \"%s\"\n", *include);
-	while (rest) {
-		const char *piece = strsep(&rest, INSERT_MARK);
-
-		buffer_format(&out, "#line %zu\n%s", line, piece);
-		line += count_lines(piece, strlen(piece));
-		if (rest)
-			buffer_format(&out, "\n#include \"%s\"\n", strsep(&rest, INSERT_MARK));
-	}
+	buffer_format(&out, "#line 1\n%s", file->text);
 	return buffer_text(&out);
 }

@@ -10,7 +10,6 @@ struct edited_file {
 	const char *text;
 	struct names includes;
 	struct names editors; /* the names of the mends that changed it */
-	bool replaced; /* nothing of upstream's text is left */
 };
 
 /* Changes the file, or fails with the difference between the source and what the step expects. */

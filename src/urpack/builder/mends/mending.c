@@ -10,6 +10,8 @@
 #include "lib/model/build_record.h"
 #include "urpack/builder/mends/cpp_search.h"
 
+#define MEND_RULES "include(urpack/adapter/shared/mends.cmake)\n"
+
 /* A source as it is before any mend. */
 struct mend_target {
 	const struct backend *backend;
@@ -204,16 +206,13 @@ static bool choose(struct pool *pool, const struct mend_target *target, const st
 
 static void list_files(struct pool *pool, const struct mend_target *target, struct mending *mending)
 {
-	struct edited_file *rules = open_file(pool, target, &mending->edited, "CMakeLists.txt");
+	const char *rules = file_text(pool, path_join(pool, target->directory, "CMakeLists.txt"));
 
 	mending->files = mending_unit_files(pool, target->api, mending->chosen);
 	LIST_ADD(pool, mending->files,
-		 { rules->name, text_format(pool, "%s\n%s", rules->text ?: "",
-					    mending_unit_rules(pool, mending->chosen)) });
+		 { "CMakeLists.txt", text_format(pool, "%s\n" MEND_RULES, rules ?: "") });
 	FOR_EACH(file, mending->edited)
-		if (file != rules)
-			LIST_ADD(pool, mending->files,
-				 { file->name, mend_edit_result(pool, file) });
+		LIST_ADD(pool, mending->files, { file->name, mend_edit_result(pool, file) });
 }
 
 /* For a source that may have the fault. The result has no reason if the mend was chosen. */

@@ -139,17 +139,3 @@ struct mend_files mending_unit_files(struct pool *pool, struct mend_api api, str
 	LIST_ADD(pool, files, { "urpack/urpack-mends.cpp", unit_text(pool, api, mends) });
 	return files;
 }
-
-const char *mending_unit_rules(struct pool *pool, struct mends mends)
-{
-	struct names sources = { 0 };
-
-	FOR_EACH(mend, mends)
-		FOR_EACH(step, mend->steps)
-			FOR_EACH(source, step->sources)
-				names_add_once(pool, &sources, *source);
-	return text_format(pool,
-			   "set(URPACK_MEND_SOURCES %s)\n"
-			   "include(urpack/adapter/shared/mends.cmake)\n",
-			   names_join(pool, sources, " "));
-}

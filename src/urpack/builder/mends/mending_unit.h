@@ -22,6 +22,3 @@ struct mend_api mending_unit_read_api(struct pool *pool, const char *source_tree
 
 /* Our own C++ and what is generated for it, all below urpack/. */
 struct mend_files mending_unit_files(struct pool *pool, struct mend_api api, struct mends mends);
-
-/* The lines to add to the adapter's CMakeLists.txt. */
-const char *mending_unit_rules(struct pool *pool, struct mends mends);

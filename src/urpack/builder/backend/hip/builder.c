@@ -22,7 +22,7 @@ static const char *const packages[] = {
 };
 
 /* Every source names hipMemoryTypeManaged, and that of 2026.2 a semaphore type that 5.7 lacks. */
-static const char *least_version(const struct release *release)
+static const char *minimum_version(const struct release *release)
 {
 	return version_compare(release->version, "2026.2") >= 0 ? "6.0" : "5.3";
 }
@@ -43,22 +43,22 @@ static bool plan_sdk(struct pool *pool, const struct sdk_request *request, struc
 {
 	const char *roots[] = { getenv("ROCM_PATH"), "/opt/rocm", "/opt/rocm/core",
 				request->oneapi ? request->oneapi->prefix : NULL, "/usr" };
-	const char *least = least_version(request->release);
+	const char *minimum = minimum_version(request->release);
 	const char *advice = "install AMD's ROCm, or name one with ROCM_PATH";
 
 	(void)err;
 	if (!sdk_find(pool, &shape, roots, COUNT(roots), &plan->sdk)) {
 		LIST_ADD(pool, plan->needs,
-			 { text_format(pool, "the HIP headers and library, %s or newer", least),
+			 { text_format(pool, "the HIP headers and library, %s or newer", minimum),
 			   packages[system_family(NULL)], advice });
 		return true;
 	}
 
 	const char *version = version_in(pool, plan->sdk.root);
 
-	if (version && version_compare(version, least) < 0)
+	if (version && version_compare(version, minimum) < 0)
 		LIST_ADD(pool, plan->needs,
-			 { text_format(pool, "HIP %s or newer, for oneAPI %s (%s has %s)", least,
+			 { text_format(pool, "HIP %s or newer, for oneAPI %s (%s has %s)", minimum,
 				       request->release->version, plan->sdk.root, version),
 			   NULL, advice });
 	return true;
