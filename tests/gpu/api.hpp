@@ -40,6 +40,7 @@ struct argument {
 	size_t size;
 	const void *value;
 	ur_mem_handle_t buffer;
+	ur_mem_flags_t access = UR_MEM_FLAG_READ_WRITE;
 };
 
 using arguments = std::vector<argument>;
@@ -56,7 +57,7 @@ inline std::vector<ur_exp_kernel_arg_properties_t> describe(const arguments &giv
 		list.push_back({ UR_STRUCTURE_TYPE_EXP_KERNEL_ARG_PROPERTIES, nullptr,
 				 types[one.kind], uint32_t(list.size()), one.size });
 		if (one.kind == argument::BUFFER)
-			list.back().value.memObjTuple = { one.buffer, UR_MEM_FLAG_READ_WRITE };
+			list.back().value.memObjTuple = { one.buffer, one.access };
 		else
 			list.back().value.value = one.value;
 	}
@@ -71,9 +72,12 @@ inline ur_result_t set_arguments(ur_kernel_handle_t kernel, const arguments &giv
 
 	for (uint32_t i = 0; i < given.size() && !result; i++) {
 		const argument &one = given[i];
+		ur_kernel_arg_mem_obj_properties_t properties = {
+			UR_STRUCTURE_TYPE_KERNEL_ARG_MEM_OBJ_PROPERTIES, nullptr, one.access
+		};
 
 		if (one.kind == argument::BUFFER)
-			result = urKernelSetArgMemObj(kernel, i, nullptr, one.buffer);
+			result = urKernelSetArgMemObj(kernel, i, &properties, one.buffer);
 		else if (one.kind == argument::LOCAL)
 			result = urKernelSetArgLocal(kernel, i, one.size, nullptr);
 		else
@@ -88,11 +92,11 @@ struct runtime {
 	ur_device_handle_t device; // the last, so that a mistaken GPU 0 shows
 	ur_context_handle_t context; // of all devices, as SYCL's default context is
 	ur_queue_handle_t queue;
+	ur_adapter_handle_t adapter;
 
 	// UR_ADAPTERS_FORCE_LOAD names the adapter, so that it is the only one.
 	runtime()
 	{
-		ur_adapter_handle_t adapter;
 		ur_platform_handle_t platform;
 		uint32_t count;
 
@@ -152,28 +156,30 @@ struct runtime {
 		return idle;
 	}
 
-	// With no work-group size.
 	ur_result_t try_launch(ur_kernel_handle_t kernel, const arguments &given,
 			       ur_event_handle_t *event = nullptr,
-			       std::initializer_list<size_t> range = { 1 })
+			       std::initializer_list<size_t> range = { 1 },
+			       const size_t *group = nullptr,
+			       const std::vector<ur_event_handle_t> &after = {})
 	{
 		size_t offset[3] = {};
+		auto *dependencies = after.empty() ? nullptr : after.data();
 
 #if RELEASE >= 20260
 		auto list = describe(given);
 
-		return urEnqueueKernelLaunchWithArgsExp(queue, kernel, range.size(), offset,
-							range.begin(), nullptr, list.size(),
-							list.data(), nullptr, 0, nullptr, event);
+		return urEnqueueKernelLaunchWithArgsExp(
+			queue, kernel, range.size(), offset, range.begin(), group, list.size(),
+			list.data(), nullptr, after.size(), dependencies, event);
 #else
 		if (ur_result_t error = set_arguments(kernel, given))
 			return error;
 		return urEnqueueKernelLaunch(queue, kernel, range.size(), offset, range.begin(),
-					     nullptr,
+					     group,
 #if RELEASE == 20253
 					     0, nullptr,
 #endif
-					     0, nullptr, event);
+					     after.size(), dependencies, event);
 #endif
 	}
 

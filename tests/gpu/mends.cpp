@@ -1,6 +1,6 @@
-// Mends as SYCL kernels meet them, and the speed of copies. mends_api.cpp and mends_host.cpp have a
-// check for every mend.
-//   mends         a line for each of three mends, then the copies
+// Mends as SYCL kernels meet them, and the speed of copies. The other mends_*.cpp have a check for
+// every mend.
+//   mends         a line for each of five mends, then the copies
 //   mends time    only finalises graphs, which upstream's own build can do with Intel's loader
 #include <sycl/sycl.hpp>
 #include <vector>
@@ -106,6 +106,57 @@ static bool check_local_memory(sycl::queue &queue)
 	return true;
 }
 
+// Many values that are all needed in each round, so that they take over 64 registers.
+static double crowded(const double *start, size_t item, int rounds)
+{
+	constexpr int count = 50;
+	double values[count], product = 1;
+
+#pragma unroll
+	for (int i = 0; i < count; i++)
+		values[i] = start[(item + i) % 2];
+	while (rounds--)
+#pragma unroll
+		for (int i = 0; i < count; i++)
+			values[i] *= values[(i + 1) % count] * values[(i + 23) % count];
+#pragma unroll
+	for (double value : values)
+		product *= value;
+	return product;
+}
+
+static bool check_heavy_reduction(sycl::queue &queue)
+{
+	constexpr size_t items = 1 << 20;
+	double *ones = sycl::malloc_shared<double>(3, queue), *sum = ones + 2;
+
+	ones[0] = ones[1] = 1;
+	*sum = 0;
+	queue.parallel_for(sycl::range(items), sycl::reduction(sum, sycl::plus<>()),
+			   [=](sycl::id<1> item, auto &total) {
+				   total += crowded(ones, item, int(3 * ones[0]));
+			   })
+		.wait_and_throw();
+	return *sum == items;
+}
+
+class linked;
+
+static bool check_program_link(sycl::queue &queue)
+{
+	int *result = sycl::malloc_shared<int>(1, queue);
+	auto input =
+		sycl::get_kernel_bundle<linked, sycl::bundle_state::input>(queue.get_context());
+	auto bundle = sycl::link(sycl::compile(input));
+
+	*result = 0;
+	queue.submit([&](sycl::handler &handler) {
+		     handler.use_kernel_bundle(bundle);
+		     handler.single_task<linked>([=] { *result = 7; });
+	     }).wait_and_throw();
+	return *result == 7;
+}
+
 static bool check(const char *mend, bool (*one)(sycl::queue &), sycl::queue &queue)
 {
 	try {
@@ -131,6 +182,8 @@ int main(int arguments, char **)
 
 	right &= check("local-memory", check_local_memory, queue);
 	right &= check("null-accessor", check_null_accessor, queue);
+	right &= check("heavy-reduction", check_heavy_reduction, queue);
+	right &= check("program-link", check_program_link, queue);
 	print_copy_rates(queue);
 	return right ? 0 : 1;
 }

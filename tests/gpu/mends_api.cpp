@@ -3,11 +3,9 @@
 #include <dlfcn.h>
 #include <thread>
 
-#include "../support/mock_cuda/mock.h"
-#include "api.hpp"
-#include "checks.hpp"
+#include "mends_shared.hpp"
 
-static std::atomic<long> occupancy_questions, live_events, allocations;
+static std::atomic<long> occupancy_questions, live_events, allocations, dynamic_limit;
 
 #define IN_DRIVER(function, symbol) reinterpret_cast<decltype(&function)>(dlsym(RTLD_NEXT, symbol))
 
@@ -18,6 +16,12 @@ CUresult cuOccupancyMaxPotentialBlockSize(int *groups, int *size, CUfunction ker
 	occupancy_questions++;
 	return IN_DRIVER(cuOccupancyMaxPotentialBlockSize, "cuOccupancyMaxPotentialBlockSize")(
 		groups, size, kernel, local_size_of, local_size, limit);
+}
+
+CUresult cuFuncSetAttribute(CUfunction kernel, CUfunction_attribute what, int value)
+{
+	dynamic_limit = value;
+	return IN_DRIVER(cuFuncSetAttribute, "cuFuncSetAttribute")(kernel, what, value);
 }
 
 CUresult cuEventCreate(CUevent *event, unsigned flags)
@@ -40,91 +44,11 @@ void *operator new(size_t size)
 
 // ---- Kernels ----
 
-// It stores its second argument where the first points.
-constexpr char echo_ptx[] = PTX_HEAD ".visible .entry echo(.param .u64 to, .param .u64 value) {\n"
-				     ".reg .u64 %r<2>; ld.param.u64 %r0, [to];\n"
-				     "ld.param.u64 %r1, [value]; st.u64 [%r0], %r1; ret; }\n";
-
-extern "C" void mock_kernel_echo(const mock_launch *launch)
-{
-	**static_cast<uint64_t **>(launch->arguments[0]) =
-		*static_cast<uint64_t *>(launch->arguments[1]);
-}
-
 // It has 32 KiB of static local memory. The mock driver goes by the name.
 constexpr char static_local_ptx[] =
 	PTX_HEAD ".visible .entry static_local(.param .u32 offset) {\n"
 		 ".shared .align 4 .b8 fixed[32768]; .reg .u32 %r; ld.param.u32 %r, [offset];\n"
 		 "st.volatile.shared.u32 [fixed + 32764], %r; ret; }\n";
-
-// A graph of kernels, which can be updated.
-struct graph {
-	runtime &gpu;
-	ur_exp_command_buffer_handle_t commands;
-	ur_exp_command_buffer_command_handle_t last;
-
-	explicit graph(runtime &gpu) : gpu(gpu)
-	{
-		ur_exp_command_buffer_desc_t description = {
-			UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_DESC, nullptr, true
-		};
-
-		MUST(urCommandBufferCreateExp(gpu.context, gpu.device, &description, &commands));
-	}
-
-	ur_result_t append(ur_kernel_handle_t kernel, const arguments &given)
-	{
-		size_t offset = 0, size = 1;
-		ur_exp_command_buffer_sync_point_t point;
-
-#if RELEASE >= 20262
-		auto list = describe(given);
-
-		return urCommandBufferAppendKernelLaunchWithArgsExp(
-			commands, kernel, 1, &offset, &size, &size, list.size(), list.data(), 0,
-			nullptr, 0, nullptr, 0, nullptr, &point, nullptr, &last);
-#else
-		MUST(set_arguments(kernel, given));
-		return urCommandBufferAppendKernelLaunchExp(commands, kernel, 1, &offset, &size,
-							    &size, 0, nullptr, 0, nullptr, 0,
-							    nullptr, &point, nullptr, &last);
-#endif
-	}
-
-	ur_result_t set_buffer(uint32_t index, ur_mem_handle_t buffer)
-	{
-		ur_exp_command_buffer_update_memobj_arg_desc_t change = {
-			UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_UPDATE_MEMOBJ_ARG_DESC, nullptr, index,
-			nullptr, buffer
-		};
-		ur_exp_command_buffer_update_kernel_launch_desc_t update = {
-			UR_STRUCTURE_TYPE_EXP_COMMAND_BUFFER_UPDATE_KERNEL_LAUNCH_DESC
-		};
-
-		update.hCommand = last;
-		update.newWorkDim = 1;
-		update.numNewMemObjArgs = 1;
-		update.pNewMemObjArgList = &change;
-		return urCommandBufferUpdateKernelLaunchExp(commands, 1, &update);
-	}
-
-	void run()
-	{
-		MUST(urEnqueueCommandBufferExp(gpu.queue, commands, 0, nullptr, nullptr));
-		MUST(urQueueFinish(gpu.queue));
-	}
-};
-
-constexpr size_t buffer_size = 4096;
-
-static ur_mem_handle_t new_buffer(runtime &gpu, ur_mem_flags_t flags = 0)
-{
-	ur_mem_handle_t buffer;
-
-	MUST(urMemBufferCreate(gpu.context, UR_MEM_FLAG_READ_WRITE | flags, buffer_size, nullptr,
-			       &buffer));
-	return buffer;
-}
 
 static bool check_null_accessor()
 {
@@ -182,13 +106,21 @@ static bool check_local_memory()
 	ur_kernel_handle_t kernel = fresh();
 
 	// Below 48 KiB, above it only together, and above it alone.
-	for (size_t dynamic : { 8, 30, 60, 30 })
+	for (size_t dynamic : { 8, 30, 60, 50, 30 })
 		MUST(gpu.try_launch(kernel, kib(dynamic)));
 	MUST(urQueueFinish(gpu.queue));
 
-	bool right =
-		report("  in a graph", graph(gpu).append(fresh(), kib(30)) == UR_RESULT_SUCCESS);
+	bool right = report("  a smaller launch leaves the room", dynamic_limit == 60 << 10);
 
+	right &= report("  in a graph", graph(gpu).append(fresh(), kib(30)) == UR_RESULT_SUCCESS);
+#if RELEASE >= 20253
+	size_t group = 32;
+	uint32_t groups = 0;
+
+	MUST(urKernelSuggestMaxCooperativeGroupCount(fresh(), gpu.device, 1, &group, 60 << 10,
+						     &groups));
+	right &= report("  the number of groups", groups > 1);
+#endif
 	return report("  more than a GPU has",
 		      gpu.try_launch(fresh(), kib(4096)) != UR_RESULT_SUCCESS) &&
 	       right;
@@ -302,32 +234,6 @@ static bool check_context_copy()
 #endif
 }
 
-static ur_event_handle_t fill(ur_queue_handle_t queue, ur_mem_handle_t buffer, char value,
-			      size_t size = buffer_size)
-{
-	ur_event_handle_t event;
-
-	MUST(urEnqueueMemBufferFill(queue, buffer, &value, 1, 0, size, 0, nullptr, &event));
-	return event;
-}
-
-static void finish(ur_event_handle_t event)
-{
-	MUST(urEventWait(1, &event));
-	MUST(urEventRelease(event));
-}
-
-// Whether the buffer has `head` up to the border, and `tail` from there.
-static bool holds(ur_queue_handle_t queue, ur_mem_handle_t buffer, char head, size_t border,
-		  char tail)
-{
-	char bytes[buffer_size];
-
-	MUST(urEnqueueMemBufferRead(queue, buffer, true, 0, buffer_size, bytes, 0, nullptr,
-				    nullptr));
-	return all_are(bytes, border, head) && all_are(bytes + border, buffer_size - border, tail);
-}
-
 static bool check_buffer_map()
 {
 	runtime gpu;
@@ -370,42 +276,6 @@ static bool check_buffer_map()
 	right &= report("  unmapping", pause.has_ended());
 	finish(late);
 	return right;
-}
-
-static bool check_buffer_migration()
-{
-	runtime gpu;
-
-	if (gpu.devices.size() < 2)
-		throw skipped{ "it takes two GPUs" };
-
-	ur_queue_handle_t there = gpu.queue_on(gpu.devices[0]), here = gpu.queue;
-	auto filled_there = [&](char value) {
-		ur_mem_handle_t buffer = new_buffer(gpu);
-
-		finish(fill(there, buffer, value));
-		return buffer;
-	};
-	ur_mem_handle_t from = new_buffer(gpu), to = filled_there(2);
-	ur_event_handle_t written = fill(there, from, 1), done;
-	char bytes[16];
-
-	MUST(urEnqueueMemBufferCopy(here, from, to, 0, 0, 100, 1, &written, &done));
-	finish(done);
-
-	bool right = report("  a copy", holds(there, to, 1, 100, 2));
-
-	to = filled_there(3);
-	MUST(urEnqueueMemBufferCopyRect(here, filled_there(4), to, {}, {}, { 64, 2, 1 }, 64, 128,
-					64, 128, 0, nullptr, &done));
-	finish(done);
-	right &= report("  a copy of rows", holds(there, to, 4, 128, 3));
-	finish(fill(here, to = filled_there(5), 6, 200));
-	right &= report("  a fill", holds(there, to, 6, 200, 5));
-	std::fill_n(bytes, sizeof(bytes), 8);
-	MUST(urEnqueueMemBufferWrite(here, to = filled_there(7), true, 0, sizeof(bytes), bytes, 0,
-				     nullptr, nullptr));
-	return report("  a write", holds(there, to, 8, sizeof(bytes), 7)) && right;
 }
 
 constexpr ur_buffer_region_t region = { UR_STRUCTURE_TYPE_BUFFER_REGION, nullptr, 1024,
@@ -471,7 +341,6 @@ int main(int count, char **words)
 			    { "launch-capabilities", check_launch_capabilities },
 			    { "context-copy", check_context_copy },
 			    { "buffer-map", check_buffer_map },
-			    { "buffer-migration", check_buffer_migration },
 			    { "sub-buffer", check_sub_buffer },
 			    { "queue-release", check_queue_release } },
 			  words + 1, words + count);

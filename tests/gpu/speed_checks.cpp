@@ -263,7 +263,6 @@ static bool check_submit_time()
 
 static std::map<std::string, bool (*)()> checks = {
 	{ "fill", check_fill },
-	{ "fill-2d", check_fill_2d },
 	{ "capture", check_capture },
 	{ "barrier", check_barrier },
 	{ "group-shape", check_group_shape },

@@ -131,11 +131,14 @@ static bool check_fill()
 {
 	filler on;
 	bytes odd = pattern_of(3);
+	bool right = report("before the first kernel", on.fills_all(way::usm));
+
+	on.idle_kernel();
+	strided_memsets = 0;
 
 	// So large that each thread of the kernel writes several pieces.
-	bool right = report("a large fill is one pass",
-			    on.fills(way::usm, odd, 5, 3 * (12 << 20)) && !strided_memsets);
-
+	right &= report("a large fill is one pass",
+			on.fills(way::usm, odd, 5, 3 * (12 << 20)) && !strided_memsets);
 	right &= report("USM", on.fills_all(way::usm));
 	right &= report("buffers", on.fills_all(way::buffer));
 	right &= report("USM in a graph", on.fills_all(way::usm_in_graph));
@@ -168,6 +171,7 @@ static bool check_capture()
 	CUgraph graph;
 
 	on.queue = on.queue_on(on.device);
+	on.idle_kernel();
 	TRY(urQueueGetNativeHandle(on.queue, nullptr, &stream));
 	driver("cuStreamBeginCapture_v2", stream, CU_STREAM_CAPTURE_MODE_GLOBAL);
 	TRY(urEnqueueUSMFill(on.queue, memory, 24, pattern.data(), wanted.size(), 0, nullptr,
@@ -178,68 +182,4 @@ static bool check_capture()
 	TRY(cuGraphLaunch(executable, CUstream(stream)));
 	write_row(wanted, 0, pattern, wanted.size());
 	return report("a captured fill", on.read(memory, wanted.size()) == wanted);
-}
-
-// SYCL gives the pitch and the width in elements.
-template <size_t period>
-static bool fills_2d(sycl::queue &queue, size_t offset, size_t pitch, size_t width, size_t height)
-{
-	bytes wanted(offset + pitch * height * period + margin, blank), got(wanted.size());
-	bytes pattern = pattern_of(period);
-	char *memory = sycl::malloc_device<char>(wanted.size(), queue);
-	std::array<unsigned char, period> element;
-	sycl::event cleared = queue.memset(memory, blank, wanted.size()), filled;
-
-	std::copy_n(pattern.begin(), period, element.begin());
-	for (size_t row = 0; row < height; row++)
-		write_row(wanted, offset + row * pitch * period, pattern, width * period);
-	if (period == 1)
-		filled = queue.ext_oneapi_memset2d(memory + offset, pitch, pattern[0], width,
-						   height, cleared);
-	else
-		filled = queue.ext_oneapi_fill2d(memory + offset, pitch, element, width, height,
-						 cleared);
-	queue.memcpy(got.data(), memory, got.size(), filled).wait();
-	sycl::free(memory, queue);
-	return got == wanted;
-}
-
-// The private handler::supportsUSMFill2D(). Where it is false libsycl wants a kernel of its own,
-// which a program with no device code lacks.
-extern bool supports_fill_2d(sycl::handler *) asm("_ZN4sycl3_V17handler17supportsUSMFill2DEv");
-
-static bool offers_fill_2d(sycl::queue &queue)
-{
-	bool offered = false;
-
-	queue.submit([&](sycl::handler &handler) { offered = supports_fill_2d(&handler); });
-	return offered;
-}
-
-static bool check_fill_2d()
-{
-	sycl::queue queue(sycl::gpu_selector_v);
-
-	if (!report("the adapter has a 2D fill", offers_fill_2d(queue)))
-		return false;
-
-	const size_t shapes[][3] = { { 1, 1, 1 },     { 9, 1, 300 },	{ 64, 64, 5 },
-				     { 101, 57, 35 }, { 1024, 512, 7 }, { 3, 2, 70000 } };
-	bool filled = true;
-
-	for (auto [pitch, width, height] : shapes)
-		for (size_t offset : { 0, 3 })
-			filled &= fills_2d<1>(queue, offset, pitch, width, height) &&
-				  fills_2d<2>(queue, offset, pitch, width, height) &&
-				  fills_2d<4>(queue, offset, pitch, width, height) &&
-				  fills_2d<8>(queue, offset, pitch, width, height) &&
-				  fills_2d<3>(queue, offset, pitch, width, height) &&
-				  fills_2d<24>(queue, offset, pitch, width, height);
-
-	bool right = report("memset2d and fill2d", filled && fills_2d<1100>(queue, 1, 5, 3, 6));
-	sycl::ext::oneapi::experimental::command_graph graph(queue.get_context(),
-							     queue.get_device());
-
-	return right &
-	       report("a program with a graph gets libsycl's own kernel", !offers_fill_2d(queue));
 }

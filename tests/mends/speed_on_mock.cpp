@@ -3,39 +3,35 @@
 
 #include "mock.h"
 
-// As the real driver does, this refuses PTX when told to.
+// As the real driver does, this refuses PTX when told to. Only the fill kernel stands for PTX here.
 CUresult cuModuleLoadData(CUmodule *module, const void *image)
 {
-	if (getenv("CUDA_DISABLE_PTX_JIT"))
+	if (getenv("CUDA_DISABLE_PTX_JIT") && strstr((const char *)image, "urpack_fill"))
 		return CUDA_ERROR_JIT_COMPILATION_DISABLED;
 	return DRIVER(cuModuleLoadData, module, image);
 }
 
 struct fill_job {
 	mock_launch launch;
-	size_t to, pitch, width, height, period;
+	size_t to, size, period;
 	unsigned char bytes[1044];
 };
 
-// What the threads of the fill kernel do: each works its 16 bytes out once a row.
+// What the threads of the fill kernel do: each works its 16 bytes out once.
 static void run_fill(void *data)
 {
 	std::unique_ptr<fill_job> job(static_cast<fill_job *>(data));
 	size_t stride = size_t(16) * job->launch.grid[0] * job->launch.block[0];
+	size_t start = job->to, end = start + job->size;
 
-	for (size_t row = 0; row < job->height; row++) {
-		size_t start = job->to + row * job->pitch, end = start + job->width;
+	for (size_t offset = 0; offset < stride && start / 16 * 16 + offset < end; offset += 16) {
+		size_t phase = (16 * job->period + offset - start % 16) % job->period;
 
-		for (size_t offset = 0; offset < stride && start / 16 * 16 + offset < end;
-		     offset += 16) {
-			size_t phase = (16 * job->period + offset - start % 16) % job->period;
+		for (size_t at = start / 16 * 16 + offset; at < end; at += stride) {
+			size_t from = at < start ? start : at;
 
-			for (size_t at = start / 16 * 16 + offset; at < end; at += stride) {
-				size_t from = at < start ? start : at;
-
-				memcpy((void *)from, job->bytes + phase + (from - at),
-				       (at + 16 < end ? at + 16 : end) - from);
-			}
+			memcpy((void *)from, job->bytes + phase + (from - at),
+			       (at + 16 < end ? at + 16 : end) - from);
 		}
 	}
 }
@@ -43,10 +39,10 @@ static void run_fill(void *data)
 extern "C" void mock_kernel_urpack_fill(const mock_launch *launch)
 {
 	auto number = [&](int index) { return *static_cast<size_t *>(launch->arguments[index]); };
-	auto *job = new fill_job{ *launch,   number(0), number(1),
-				  number(2), number(3), *(unsigned *)launch->arguments[4] };
+	auto *job =
+		new fill_job{ *launch, number(0), number(1), *(unsigned *)launch->arguments[2] };
 
-	memcpy(job->bytes, launch->arguments[5], sizeof(job->bytes));
+	memcpy(job->bytes, launch->arguments[3], sizeof(job->bytes));
 	if (launch->stream)
 		cuLaunchHostFunc(CUstream(launch->stream), run_fill, job);
 	else

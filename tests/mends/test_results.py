@@ -11,37 +11,68 @@ from support.mended import ADAPTER
 HOST = ["native-command", "lazy-start", "quiet-queries", "nvml", "host-import"]
 API = """
     null-accessor argument-size local-memory graph-finalize program-binary launch-capabilities
-    context-copy buffer-map buffer-migration sub-buffer queue-release group-size
+    context-copy buffer-map sub-buffer queue-release group-size
 """.split()
+LAUNCHES = """
+    launch-range last-error rounded-range large-arguments empty-commands heavy-reduction
+    program-link kernel-bundles aligned-alloc native-handles first-fill foreign-fill prepared-memory
+""".split()
+BUFFERS = ["buffer-migration", "random-buffer-commands", "host-read"]
+PROGRAMS = {"host": HOST, "api": API, "launches": LAUNCHES, "buffers": BUFFERS}
+CHECKS = {name: program for program, names in PROGRAMS.items() for name in names}
+# Each of the other checks has the name of its mend.
+MEND_OF = {
+    "native-command": "queue",
+    "buffer-map": "queue",
+    "rounded-range": "group-shape",
+    "first-fill": "fill",
+    "foreign-fill": "fill",
+    "prepared-memory": "host-import",
+    "random-buffer-commands": "buffer-migration",
+    "host-read": "buffer-migration",
+}
 OLDER_2026 = [pytest.param(name, marks=pytest.mark.exhaustive) for name in ("2026.0", "2026.1")]
 VERSIONS = ["2025.3", "2026.2", *OLDER_2026]
 
 
 def check(mended, mend, off=None, **options):
-    source = TOP / "tests/gpu/mends_host.cpp"
-    if mend in API:
-        source = TOP / "tests/gpu/mends_api.cpp"
+    source = TOP / f"tests/gpu/mends_{CHECKS[mend]}.cpp"
+    if mend not in HOST:
         options["UR_ADAPTERS_FORCE_LOAD"] = mended.adapter(off) / "lib/libur_adapter_cuda.so.0"
     return mended.run(source, mend, off=off, **{"MOCK_GPUS": "80,90", **options})
 
 
-@pytest.mark.parametrize("mend", HOST + API)
+@pytest.mark.parametrize("mend", CHECKS)
 @pytest.mark.parametrize("version", VERSIONS)
 def test_each_check_passes_with_its_mend(mended_on, version, mend):
     result = check(mended_on(version), mend)
-    assert f"{mend}: right" in result.stdout and not result.stderr
+    assert f"{mend}: right" in result.stdout
+    # The mock driver refuses a memset of another GPU's memory, and says so.
+    assert mend == "foreign-fill" or not result.stderr
 
 
-@pytest.mark.parametrize("mend", HOST + API)
+@pytest.mark.parametrize("mend", CHECKS)
 def test_each_check_fails_without_it(mended_on, mend):
     assert f"{mend}: WRONG" in check(mended_on("2026.2"), mend, off="all", status=1).stdout
+
+
+def test_buffers_are_right_on_four_gpus(mended_on):
+    result = check(mended_on("2026.2"), "random-buffer-commands", MOCK_GPUS="80,80,90,90")
+    assert "random-buffer-commands: right" in result.stdout and not result.stderr
+
+
+@pytest.mark.parametrize("older", [{"MOCK_CUDA": 12000}, {"MOCK_GPUS": "61"}])
+def test_an_older_driver_or_gpu_is_not_said_to_take_large_arguments(mended_on, older):
+    assert (
+        "at most 0 bytes" in check(mended_on("2026.2"), "large-arguments", status=1, **older).stdout
+    )
 
 
 def test_every_mend_is_applied_and_recorded(mended_on):
     mended = mended_on("2026.2")
     with_all, with_none = mended.provenance(), mended.provenance(off="all")
     names = [mend["name"] for mend in with_all["mends"]]
-    assert set(HOST + API) - {"native-command", "buffer-map"} | {"queue"} <= set(names)
+    assert {MEND_OF.get(name, name) for name in CHECKS} <= set(names)
     assert not with_all.get("mends_dropped") and not with_all.get("mends_off")
     assert not with_none.get("mends") and with_none["mends_off"] == names
     assert with_all["tree_sha256"] == with_none["tree_sha256"]

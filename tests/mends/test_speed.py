@@ -21,7 +21,6 @@ FAULTS = {
         "times are within 100 ns in an old process",
     ],
     "submit-time": ["a profiled command records two events"],
-    "fill-2d": ["the adapter has a 2D fill"],
 }
 
 
@@ -46,9 +45,8 @@ def test_each_check_fails_without_it(mended_on, mend):
     assert all(f"{fault}: WRONG" in said for fault in FAULTS[mend])
 
 
-@pytest.mark.parametrize("mend", ["fill", "fill-2d"])
-def test_fills_are_right_where_the_driver_compiles_no_ptx(mended_on, mend):
-    assert ": right" in mended_on("2026.2").run(CHECKS, mend, CUDA_DISABLE_PTX_JIT=1).stdout
+def test_fills_are_right_where_the_driver_compiles_no_ptx(mended_on):
+    assert ": right" in mended_on("2026.2").run(CHECKS, "fill", CUDA_DISABLE_PTX_JIT=1).stdout
 
 
 def test_times_that_are_read_after_hours_have_no_jump_and_keep_few_events(mended_on):
@@ -59,7 +57,7 @@ def test_times_that_are_read_after_hours_have_no_jump_and_keep_few_events(mended
 
 
 def test_the_fill_kernel_is_valid_ptx():
-    code = (TOP / "src/adapter/shared/cuda/pattern_kernel.hpp").read_text()
+    code = (TOP / "src/adapter/mends/fill/cuda_kernel.hpp").read_text()
     Path("fill.ptx").write_text(re.search(r'R"\((.*?)\)";', code, re.S)[1])
     for gpu in "sm_50", "sm_90":
         assert not run(conda_prefix("cuda-12.4") / "bin/ptxas", "-arch", gpu, "fill.ptx").stderr

@@ -1,4 +1,4 @@
-// Graphs that hold fills and kernels, one after another.
+// Graphs that hold fills, copies and kernels, one after another.
 #include <map>
 
 #include "event.hpp"
@@ -24,6 +24,11 @@ ur_result_t urCommandBufferCreateExp(ur_context_handle_t, ur_device_handle_t dev
 {
 	*commands = new ur_exp_command_buffer_handle_t_{ {}, device };
 	return attempt([&] { must(cuGraphCreate(&(*commands)->graph, 0)); });
+}
+
+ur_result_t urCommandBufferRetainExp(ur_exp_command_buffer_handle_t commands)
+{
+	return retain(commands);
 }
 
 ur_result_t urCommandBufferReleaseExp(ur_exp_command_buffer_handle_t commands)
@@ -82,6 +87,33 @@ ur_result_t urCommandBufferAppendMemBufferFillExp(ur_exp_command_buffer_handle_t
 			   point);
 }
 
+// Fault: the driver refuses a size of 0.
+ur_result_t urCommandBufferAppendUSMMemcpyExp(ur_exp_command_buffer_handle_t commands, void *to,
+					      const void *from, size_t size, NODE_PARAMETERS)
+{
+	CUDA_MEMCPY3D copy = {};
+	CUgraphNode before = commands->last;
+
+	copy.srcMemoryType = copy.dstMemoryType = CU_MEMORYTYPE_HOST;
+	copy.srcHost = from;
+	copy.dstHost = to;
+	copy.WidthInBytes = size;
+	copy.Height = copy.Depth = 1;
+	*point = commands->commands++;
+	return attempt([&] {
+		must(cuGraphAddMemcpyNode(&commands->last, commands->graph, &before, before ? 1 : 0,
+					  &copy, commands->device->getNativeContext()));
+	});
+}
+
+ur_result_t urCommandBufferAppendUSMPrefetchExp(ur_exp_command_buffer_handle_t commands,
+						const void *, size_t, ur_usm_migration_flags_t,
+						NODE_PARAMETERS)
+{
+	*point = commands->commands++;
+	return UR_RESULT_SUCCESS;
+}
+
 // One work-item.
 static CUDA_KERNEL_NODE_PARAMS launch_of(ur_kernel_handle_t kernel)
 {
@@ -93,6 +125,8 @@ static ur_result_t append_kernel(ur_exp_command_buffer_handle_t commands, ur_ker
 				 ur_exp_command_buffer_sync_point_t *point,
 				 ur_exp_command_buffer_command_handle_t *command)
 {
+	if (commands->device != kernel->program->device)
+		return UR_RESULT_ERROR_INVALID_KERNEL;
 	return attempt([&] {
 		auto SyncPoints = commands->kernel_nodes;
 		CUDA_KERNEL_NODE_PARAMS launch = launch_of(kernel);
@@ -101,8 +135,10 @@ static ur_result_t append_kernel(ur_exp_command_buffer_handle_t commands, ur_ker
 		must(cuGraphAddKernelNode(&commands->last, commands->graph, &before, before ? 1 : 0,
 					  &launch));
 		commands->kernel_nodes[ *point = commands->commands++] = commands->last;
-		*command =
-			new ur_exp_command_buffer_command_handle_t_{ {}, kernel, commands->last };
+		if (command)
+			*command = new ur_exp_command_buffer_command_handle_t_{ {},
+										kernel,
+										commands->last };
 	});
 }
 

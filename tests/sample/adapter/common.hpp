@@ -43,6 +43,8 @@ void checkErrorUR(CUresult result, const char *function, int line, const char *f
 			return failure;                                                            \
 	} while (0)
 
+void setErrorMessage(const char *message, int32_t code);
+
 template <class Work> ur_result_t attempt(Work work)
 {
 	try {

@@ -30,3 +30,10 @@ ur_result_t urContextGetInfo(ur_context_handle_t context, ur_context_info_t what
 		*needed = devices.size() * sizeof(devices[0]);
 	return give_list(devices, room / sizeof(devices[0]), (ur_device_handle_t *)value, nullptr);
 }
+
+// Fault: it is always the first GPU's.
+ur_result_t urContextGetNativeHandle(ur_context_handle_t context, ur_native_handle_t *native)
+{
+	return attempt(
+		[&] { *native = ur_native_handle_t(context->devices[0]->getNativeContext()); });
+}

@@ -5,7 +5,8 @@
 #include "kernel.hpp"
 #include "memory.hpp"
 
-// Fault: above 32, the first side of a work-group can only be a power of two.
+// Faults: above 32, the first side of a work-group can only be a power of two, and a side of 0 is
+// divided by.
 static void roundToHighestFactorOfGlobalSizeIn3d(size_t *group, const size_t *range,
 						 const size_t *sides, size_t items)
 {
@@ -28,31 +29,63 @@ static void guess_group(ur_kernel_handle_t Kernel, const size_t *range, size_t *
 	roundToHighestFactorOfGlobalSizeIn3d(group, range, sides, items);
 }
 
-// With one work-item, and by the driver's other call.
-static void launch_with_much_local_memory(ur_kernel_handle_t kernel, CUstream stream)
+static bool hasExceededMaxRegistersPerBlock(ur_device_handle_t, ur_kernel_handle_t kernel,
+					    size_t items)
 {
-	CUlaunchConfig how = { 1, 1, 1, 1, 1, 1, kernel->local_size, stream };
-
-	must(cuLaunchKernelEx(&how, kernel->get(), kernel->ArgPointers, nullptr));
+	return items * kernel->RegsPerThread > 65536;
 }
 
-// Fault: it never raises the driver's limit for local memory.
+// Fault: it raises the driver's limit for local memory only above 48 KiB, and may lower it.
+static void make_room(ur_kernel_handle_t kernel)
+{
+	if (kernel->local_size > 1 << 20) {
+		setErrorMessage("too much local memory", UR_RESULT_ERROR_OUT_OF_RESOURCES);
+		throw UR_RESULT_ERROR_ADAPTER_SPECIFIC;
+	}
+	if (kernel->local_size > 48 << 10)
+		must(cuFuncSetAttribute(kernel->get(),
+					CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+					kernel->local_size));
+}
+
+static void launch_in(CUstream stream, ur_device_handle_t Device, ur_kernel_handle_t Kernel,
+		      uint32_t dimensions, const size_t *global, const size_t *local)
+{
+	size_t GlobalWorkSize[] = { 1, 1, 1 }, ThreadsPerBlock[] = { 1, 1, 1 }, grid[3];
+	size_t *group = ThreadsPerBlock;
+	CUfunction CuFunc = Kernel->get();
+
+	std::copy_n(global, dimensions, GlobalWorkSize);
+	if (local)
+		std::copy_n(local, dimensions, group);
+	else
+		guess_group(Kernel, GlobalWorkSize, group);
+
+	size_t items = group[0] * group[1] * group[2];
+
+	if (hasExceededMaxRegistersPerBlock(Device, Kernel, items))
+		throw UR_RESULT_ERROR_OUT_OF_RESOURCES;
+	make_room(Kernel);
+	for (int i = 0; i < 3; i++)
+		grid[i] = (GlobalWorkSize[i] + ThreadsPerBlock[i] - 1) / ThreadsPerBlock[i];
+	must(cuLaunchKernel(CuFunc, grid[0], grid[1], grid[2], group[0], group[1], group[2],
+			    Kernel->local_size, stream, Kernel->ArgPointers, nullptr));
+}
+
+// Fault: only the first side makes a range empty.
 static ur_result_t launch(ur_queue_handle_t queue, ur_kernel_handle_t kernel, uint32_t dimensions,
 			  const size_t *global, const size_t *local, WAIT_PARAMETERS)
 {
+	if (queue->device != kernel->program->device)
+		return UR_RESULT_ERROR_INVALID_KERNEL;
 	return submit(queue, UR_COMMAND_KERNEL_LAUNCH, count, list, event, [&](CUstream stream) {
-		size_t range[] = { 1, 1, 1 }, group[] = { 1, 1, 1 };
-
-		std::copy_n(global, dimensions, range);
-		if (local)
-			std::copy_n(local, dimensions, group);
-		else
-			guess_group(kernel, range, group);
-		if (kernel->local_size > 48 << 10)
-			return launch_with_much_local_memory(kernel, stream);
-		must(cuLaunchKernel(kernel->get(), range[0] / group[0], range[1] / group[1],
-				    range[2] / group[2], group[0], group[1], group[2],
-				    kernel->local_size, stream, kernel->ArgPointers, nullptr));
+		if (!*global)
+			return;
+		for (auto [index, buffer] : kernel->MemObjArgs) {
+			must(enqueueMigrateMemoryToDeviceIfNeeded(buffer, queue->device, stream));
+			buffer->setLastQueueWritingToMemObj(queue);
+		}
+		launch_in(stream, queue->device, kernel, dimensions, global, local);
 	});
 }
 
@@ -139,6 +172,24 @@ ur_result_t urEnqueueUSMMemcpy(ur_queue_handle_t queue, bool blocking, void *to,
 	});
 }
 
+// Fault: the driver refuses a size of 0, here and in the next.
+ur_result_t urEnqueueUSMPrefetch(ur_queue_handle_t queue, const void *memory, size_t size,
+				 ur_usm_migration_flags_t, WAIT_PARAMETERS)
+{
+	return submit(queue, UR_COMMAND_USM_PREFETCH, count, list, event, [&](CUstream stream) {
+		must(cuMemPrefetchAsync(CUdeviceptr(memory), size, queue->device->CuDevice,
+					stream));
+	});
+}
+
+ur_result_t urEnqueueUSMAdvise(ur_queue_handle_t queue, const void *memory, size_t size,
+			       ur_usm_advice_flags_t, ur_event_handle_t *event)
+{
+	return submit(queue, UR_COMMAND_USM_ADVISE, 0, nullptr, event, [&](CUstream) {
+		must(cuMemAdvise(CUdeviceptr(memory), size, CU_MEM_ADVISE_SET_READ_MOSTLY, 0));
+	});
+}
+
 ur_result_t urEnqueueUSMMemcpy2D(ur_queue_handle_t queue, bool, void *to, size_t to_pitch,
 				 const void *from, size_t from_pitch, size_t width, size_t height,
 				 WAIT_PARAMETERS)
@@ -190,54 +241,49 @@ ur_result_t urEnqueueUSMFill(ur_queue_handle_t queue, void *to, size_t period, c
 
 // ---- Buffers. Fault: a write, a fill or a copy does not fetch what another GPU wrote. ----
 
-// The names are those by which a mend's edit knows them.
-#define DEPENDENCIES uint32_t numEventsInWaitList, const ur_event_handle_t *phEventWaitList
-#define SUBMIT(type, ...)                                                                          \
-	submit(hQueue, type, numEventsInWaitList, phEventWaitList, event, __VA_ARGS__)
+#define SUBMIT(type, ...) submit(queue, type, count, list, event, __VA_ARGS__)
 
-ur_result_t urEnqueueMemBufferFill(ur_queue_handle_t hQueue, ur_mem_handle_t hBuffer,
+ur_result_t urEnqueueMemBufferFill(ur_queue_handle_t queue, ur_mem_handle_t buffer,
 				   const void *pattern, size_t period, size_t offset, size_t size,
-				   DEPENDENCIES, ur_event_handle_t *event)
+				   WAIT_PARAMETERS)
 {
-	if (offset + size > hBuffer->content().size)
+	if (offset + size > buffer->content().size)
 		return UR_RESULT_ERROR_INVALID_SIZE;
-	hBuffer->setLastQueueWritingToMemObj(hQueue);
+	buffer->setLastQueueWritingToMemObj(queue);
 	return SUBMIT(UR_COMMAND_MEM_BUFFER_FILL, [&](CUstream stream) {
-		fill(hBuffer->on(hQueue->device, offset), pattern, period, size, stream);
+		fill(buffer->on(queue->device, offset), pattern, period, size, stream);
 	});
 }
 
-ur_result_t urEnqueueMemBufferRead(ur_queue_handle_t hQueue, ur_mem_handle_t buffer, bool blocking,
-				   size_t offset, size_t size, void *to, DEPENDENCIES,
-				   ur_event_handle_t *event)
+ur_result_t urEnqueueMemBufferRead(ur_queue_handle_t queue, ur_mem_handle_t buffer, bool blocking,
+				   size_t offset, size_t size, void *to, WAIT_PARAMETERS)
 {
 	return SUBMIT(UR_COMMAND_MEM_BUFFER_READ, [&](CUstream stream) {
-		must(enqueueMigrateMemoryToDeviceIfNeeded(buffer, hQueue->device, stream));
-		must(cuMemcpyDtoHAsync(to, buffer->on(hQueue->device, offset), size, stream));
+		must(enqueueMigrateMemoryToDeviceIfNeeded(buffer, queue->device, stream));
+		must(cuMemcpyDtoHAsync(to, buffer->on(queue->device, offset), size, stream));
 		if (blocking)
 			must(cuStreamSynchronize(stream));
 	});
 }
 
-ur_result_t urEnqueueMemBufferWrite(ur_queue_handle_t hQueue, ur_mem_handle_t hBuffer,
-				    bool blocking, size_t offset, size_t size, const void *from,
-				    DEPENDENCIES, ur_event_handle_t *event)
+ur_result_t urEnqueueMemBufferWrite(ur_queue_handle_t queue, ur_mem_handle_t buffer, bool blocking,
+				    size_t offset, size_t size, const void *from, WAIT_PARAMETERS)
 {
-	hBuffer->setLastQueueWritingToMemObj(hQueue);
+	buffer->setLastQueueWritingToMemObj(queue);
 	return SUBMIT(UR_COMMAND_MEM_BUFFER_WRITE, [&](CUstream stream) {
-		must(cuMemcpyHtoDAsync(hBuffer->on(hQueue->device, offset), from, size, stream));
+		must(cuMemcpyHtoDAsync(buffer->on(queue->device, offset), from, size, stream));
 		if (blocking)
 			must(cuStreamSynchronize(stream));
 	});
 }
 
-ur_result_t urEnqueueMemBufferCopy(ur_queue_handle_t hQueue, ur_mem_handle_t hBufferSrc,
-				   ur_mem_handle_t hBufferDst, size_t from, size_t to, size_t size,
-				   DEPENDENCIES, ur_event_handle_t *event)
+ur_result_t urEnqueueMemBufferCopy(ur_queue_handle_t queue, ur_mem_handle_t source,
+				   ur_mem_handle_t target, size_t from, size_t to, size_t size,
+				   WAIT_PARAMETERS)
 {
 	return SUBMIT(UR_COMMAND_MEM_BUFFER_COPY, [&](CUstream stream) {
-		must(cuMemcpyDtoDAsync(hBufferDst->on(hQueue->device, to),
-				       hBufferSrc->on(hQueue->device, from), size, stream));
+		must(cuMemcpyDtoDAsync(target->on(queue->device, to),
+				       source->on(queue->device, from), size, stream));
 	});
 }
 
@@ -261,36 +307,33 @@ static void copy_rows(CUdeviceptr to, size_t to_pitch, CUdeviceptr from, size_t 
 #define RECTANGLES ur_rect_offset_t, ur_rect_offset_t
 #define PITCHES(first, second) size_t first, size_t, size_t second, size_t
 
-ur_result_t urEnqueueMemBufferCopyRect(ur_queue_handle_t hQueue, ur_mem_handle_t hBufferSrc,
-				       ur_mem_handle_t hBufferDst, RECTANGLES,
-				       ur_rect_region_t region, PITCHES(from_pitch, to_pitch),
-				       DEPENDENCIES, ur_event_handle_t *event)
+ur_result_t urEnqueueMemBufferCopyRect(ur_queue_handle_t queue, ur_mem_handle_t source,
+				       ur_mem_handle_t target, RECTANGLES, ur_rect_region_t region,
+				       PITCHES(from_pitch, to_pitch), WAIT_PARAMETERS)
 {
 	return SUBMIT(UR_COMMAND_MEM_BUFFER_COPY_RECT, [&](CUstream stream) {
-		copy_rows(hBufferDst->on(hQueue->device), to_pitch, hBufferSrc->on(hQueue->device),
+		copy_rows(target->on(queue->device), to_pitch, source->on(queue->device),
 			  from_pitch, region, stream);
 	});
 }
 
-ur_result_t urEnqueueMemBufferReadRect(ur_queue_handle_t hQueue, ur_mem_handle_t buffer, bool,
+ur_result_t urEnqueueMemBufferReadRect(ur_queue_handle_t queue, ur_mem_handle_t buffer, bool,
 				       RECTANGLES, ur_rect_region_t region,
-				       PITCHES(pitch, host_pitch), void *to, DEPENDENCIES,
-				       ur_event_handle_t *event)
+				       PITCHES(pitch, host_pitch), void *to, WAIT_PARAMETERS)
 {
 	return SUBMIT(UR_COMMAND_MEM_BUFFER_READ_RECT, [&](CUstream stream) {
-		copy_rows(CUdeviceptr(to), host_pitch, buffer->on(hQueue->device), pitch, region,
+		copy_rows(CUdeviceptr(to), host_pitch, buffer->on(queue->device), pitch, region,
 			  stream);
 	});
 }
 
-ur_result_t urEnqueueMemBufferWriteRect(ur_queue_handle_t hQueue, ur_mem_handle_t hBuffer, bool,
+ur_result_t urEnqueueMemBufferWriteRect(ur_queue_handle_t queue, ur_mem_handle_t buffer, bool,
 					RECTANGLES, ur_rect_region_t region,
-					PITCHES(pitch, host_pitch), void *from, DEPENDENCIES,
-					ur_event_handle_t *event)
+					PITCHES(pitch, host_pitch), void *from, WAIT_PARAMETERS)
 {
-	hBuffer->setLastQueueWritingToMemObj(hQueue);
+	buffer->setLastQueueWritingToMemObj(queue);
 	return SUBMIT(UR_COMMAND_MEM_BUFFER_WRITE_RECT, [&](CUstream stream) {
-		copy_rows(hBuffer->on(hQueue->device), pitch, CUdeviceptr(from), host_pitch, region,
+		copy_rows(buffer->on(queue->device), pitch, CUdeviceptr(from), host_pitch, region,
 			  stream);
 	});
 }

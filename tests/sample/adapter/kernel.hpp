@@ -1,20 +1,19 @@
 #pragma once
 
 #include "memory.hpp"
+#include "program.hpp"
 
-struct ur_program_handle_t_ : handle {
-	ur_device_handle_t device;
-	const char *text;
-	size_t size;
-	CUmodule module;
-};
-
-// It takes up to four arguments, of up to 64 bytes.
+// It takes up to four arguments. Fault: each has less room than the driver would take.
 struct ur_kernel_handle_t_ : handle {
+	using native_type = CUfunction;
+	static constexpr size_t MaxParamBytes = 4000u;
+
 	ur_program_handle_t program;
-	CUfunction function;
+	std::string name;
+	native_type Function;
+	native_type FunctionWithOffsetParam;
 	int RegsPerThread = 0;
-	char storage[4][64] = {};
+	char storage[4][MaxParamBytes] = {};
 	void *ArgPointers[4] = { storage[0], storage[1], storage[2], storage[3] };
 	size_t ParamSizes[4] = {};
 	unsigned local_size = 0;
@@ -30,11 +29,21 @@ struct ur_kernel_handle_t_ : handle {
 	}
 	CUfunction get() const
 	{
-		return function;
+		return Function;
+	}
+	const char *getName() const
+	{
+		return name.c_str();
+	}
+	ur_program_handle_t getProgram() const
+	{
+		return program;
 	}
 	// Fault: a later value may be larger than the first.
 	void addArg(size_t Index, size_t Size, const void *Arg)
 	{
+		if (Size > MaxParamBytes)
+			throw UR_RESULT_ERROR_OUT_OF_RESOURCES;
 		if (!ParamSizes[Index])
 			ParamSizes[Index] = Size;
 		std::memcpy(ArgPointers[Index], Arg, Size);
@@ -47,6 +56,10 @@ struct ur_kernel_handle_t_ : handle {
 
 		CUdeviceptr address = buffer->on(program->device);
 
+		auto is_replaced = [&](const buffer_argument &old) { return old.Index == index; };
+
+		MemObjArgs.erase(std::remove_if(MemObjArgs.begin(), MemObjArgs.end(), is_replaced),
+				 MemObjArgs.end());
 		MemObjArgs.push_back({ index, buffer });
 		addArg(index, sizeof(address), &address);
 	}

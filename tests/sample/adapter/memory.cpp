@@ -1,8 +1,7 @@
 // USM and buffers.
 #include "memory.hpp"
 
-#include "queue.hpp"
-
+// Fault: the callers ignore any alignment.
 static void *allocate(umf_memory_pool_handle_t pool, size_t size)
 {
 	void *memory = pool ? umfPoolMalloc(pool, size) : nullptr;
@@ -67,16 +66,6 @@ CUdeviceptr BufferMem::getPtrWithOffset(ur_device_handle_t hDevice, size_t offse
 	return DevPtr + offset;
 }
 
-void ur_mem_handle_t_::setLastQueueWritingToMemObj(ur_queue_handle_t queue)
-{
-	retain(queue);
-	if (LastQueueWritingToMemObj)
-		urQueueRelease(LastQueueWritingToMemObj);
-	LastQueueWritingToMemObj = queue;
-	for (size_t i = 0; i < Context->devices.size(); i++)
-		HaveMigratedToDeviceSinceLastWrite[i] = Context->devices[i] == queue->device;
-}
-
 ur_result_t enqueueMigrateMemoryToDeviceIfNeeded(ur_mem_handle_t buffer, ur_device_handle_t device,
 						 CUstream stream)
 {
@@ -117,7 +106,7 @@ ur_result_t urMemBufferPartition(ur_mem_handle_t hBuffer, ur_mem_flags_t, ur_buf
 	return attempt([&] {
 		for (auto Device : hBuffer->Context->getDevices())
 			hBuffer->on(Device);
-		*part = new ur_mem_handle_t_(hBuffer, region->origin, region->size);
+		*part = new ur_mem_handle_t_(hBuffer, region->origin);
 	});
 }
 

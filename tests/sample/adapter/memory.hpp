@@ -2,7 +2,7 @@
 
 #include <variant>
 
-#include "context.hpp"
+#include "queue.hpp"
 
 struct BufferMem {
 	size_t size;
@@ -34,8 +34,9 @@ struct ur_mem_handle_t_ : handle {
 		content().Ptrs.resize(context->devices.size(), CUdeviceptr(pinned));
 		HaveMigratedToDeviceSinceLastWrite.resize(context->devices.size());
 	}
-	ur_mem_handle_t_(ur_mem_handle_t Parent, size_t SubBufferOffset, size_t size)
-	    : ur_mem_handle_t_(Parent->Context, size, nullptr)
+	// Fault: a sub-buffer has its parent's size, and knows nothing of its parent's writes.
+	ur_mem_handle_t_(ur_mem_handle_t Parent, size_t SubBufferOffset)
+	    : ur_mem_handle_t_(Parent->Context, Parent->content().size, nullptr)
 	{
 		BufferMem &SubBuffer = content();
 
@@ -73,7 +74,16 @@ struct ur_mem_handle_t_ : handle {
 	{
 		return Context;
 	}
-	void setLastQueueWritingToMemObj(ur_queue_handle_t queue);
+	void setLastQueueWritingToMemObj(ur_queue_handle_t queue)
+	{
+		retain(queue);
+		if (LastQueueWritingToMemObj)
+			urQueueRelease(LastQueueWritingToMemObj);
+		LastQueueWritingToMemObj = queue;
+		for (size_t i = 0; i < Context->devices.size(); i++)
+			HaveMigratedToDeviceSinceLastWrite[i] =
+				Context->devices[i] == queue->device;
+	}
 };
 
 ur_result_t enqueueMigrateMemoryToDeviceIfNeeded(ur_mem_handle_t buffer, ur_device_handle_t device,

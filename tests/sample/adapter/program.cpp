@@ -1,12 +1,21 @@
 // Programs and kernels.
 #include "kernel.hpp"
 
-// Fault: it reads the caller's memory later.
-ur_result_t urProgramCreateWithBinary(ur_context_handle_t, uint32_t, ur_device_handle_t *devices,
-				      size_t *sizes, const uint8_t **binaries,
-				      const ur_program_properties_t *, ur_program_handle_t *program)
+// Faults: it reads the caller's memory later, and takes only one GPU.
+ur_result_t urProgramCreateWithBinary(ur_context_handle_t, uint32_t count,
+				      ur_device_handle_t *devices, size_t *sizes,
+				      const uint8_t **binaries,
+				      const ur_program_properties_t *properties,
+				      ur_program_handle_t *program)
 {
-	*program = new ur_program_handle_t_{ {}, devices[0], (const char *)binaries[0], sizes[0] };
+	if (count > 1)
+		return UR_RESULT_ERROR_UNSUPPORTED_FEATURE;
+	*program = new ur_program_handle_t_(devices[0], binaries[0], sizes[0]);
+	for (uint32_t i = 0; properties && i < properties->count; i++) {
+		std::string name = properties->pMetadatas[i].pName;
+
+		(*program)->GlobalIDMD[name.substr(0, name.find('@'))] = name;
+	}
 	return UR_RESULT_SUCCESS;
 }
 
@@ -14,33 +23,51 @@ ur_result_t urProgramBuild(ur_context_handle_t, ur_program_handle_t program, con
 {
 	return attempt([&] {
 		activate(program->device);
-		must(cuModuleLoadData(&program->module, program->text));
+		must(cuModuleLoadData(&program->module, program->Binary));
 	});
 }
 
-// Fault: it keeps the linker's result, which ends with the linker.
-ur_result_t urProgramLink(ur_context_handle_t, uint32_t, const ur_program_handle_t *inputs,
+ur_result_t urProgramCompile(ur_context_handle_t context, ur_program_handle_t program,
+			     const char *options)
+{
+	return urProgramBuild(context, program, options);
+}
+
+// It takes one input. Faults: that must be PTX, its metadata is lost, and the result ends with the
+// linker.
+ur_result_t urProgramLink(ur_context_handle_t, uint32_t, const ur_program_handle_t *phPrograms,
 			  const char *, ur_program_handle_t *program)
 {
 	return attempt([&] {
-		ur_program_handle_t input = inputs[0];
+		constexpr size_t i = 0;
+		auto *RetProgram = new ur_program_handle_t_(phPrograms[i]->device, nullptr, 0);
+		ur_program_handle_t Program = phPrograms[i];
 		CUlinkState linker;
 		void *image;
-		size_t size;
 
-		activate(input->device);
+		activate(Program->device);
 		must(cuLinkCreate(0, nullptr, nullptr, &linker));
-		must(cuLinkAddData(linker, CU_JIT_INPUT_PTX, const_cast<char *>(input->text),
-				   input->size, nullptr, 0, nullptr, nullptr));
-		must(cuLinkComplete(linker, &image, &size));
-		*program = new ur_program_handle_t_{ {}, input->device, (const char *)image, size };
+		must(cuLinkAddData(linker, CU_JIT_INPUT_PTX, const_cast<char *>(Program->Binary),
+				   Program->BinarySizeInBytes, nullptr, 0, nullptr, nullptr));
+		must(cuLinkComplete(linker, &image, &RetProgram->BinarySizeInBytes));
+		RetProgram->Binary = static_cast<const char *>(image);
+		must(cuModuleLoadData(&RetProgram->module, image));
 		must(cuLinkDestroy(linker));
+		*program = RetProgram;
 	});
+}
+
+// A variable's address is that of its module.
+ur_result_t urProgramGetGlobalVariablePointer(ur_device_handle_t, ur_program_handle_t program,
+					      const char *name, size_t *, void **address)
+{
+	*address = program->module;
+	return program->GlobalIDMD.count(name) ? UR_RESULT_SUCCESS : UR_RESULT_ERROR_INVALID_VALUE;
 }
 
 ur_result_t urProgramGetInfo(ur_program_handle_t program, ur_program_info_t what, INFO_PARAMETERS)
 {
-	return what == UR_PROGRAM_INFO_BINARIES ? ANSWER(program->text)
+	return what == UR_PROGRAM_INFO_BINARIES ? ANSWER(program->Binary)
 						: ANSWER(program->references.load());
 }
 
@@ -49,9 +76,13 @@ ur_result_t urProgramRetain(ur_program_handle_t program)
 	return retain(program);
 }
 
+// Fault: it needs the GPU, even if the program was never built.
 ur_result_t urProgramRelease(ur_program_handle_t program)
 {
-	return release(program);
+	return attempt([&] {
+		activate(program->device);
+		release(program);
+	});
 }
 
 ur_result_t urKernelCreate(ur_program_handle_t program, const char *name,
@@ -62,7 +93,10 @@ ur_result_t urKernelCreate(ur_program_handle_t program, const char *name,
 		*kernel = new ur_kernel_handle_t_;
 		(*kernel)->program = program;
 		retain(program);
-		must(cuModuleGetFunction(&(*kernel)->function, program->module, name));
+		(*kernel)->name = name;
+		must(cuModuleGetFunction(&(*kernel)->Function, program->module, name));
+		must(cuFuncGetAttribute(&(*kernel)->RegsPerThread, CU_FUNC_ATTRIBUTE_NUM_REGS,
+					(*kernel)->Function));
 	});
 }
 
@@ -91,6 +125,28 @@ ur_result_t urKernelSetArgMemObj(ur_kernel_handle_t kernel, uint32_t index,
 	return attempt([&] { kernel->set_buffer(index, buffer); });
 }
 #endif
+
+// Fault: it asks with the driver's first limit for local memory.
+#ifdef HAS_urKernelSuggestMaxCooperativeGroupCount
+ur_result_t urKernelSuggestMaxCooperativeGroupCount(ur_kernel_handle_t kernel, ur_device_handle_t,
+						    uint32_t, const size_t *group,
+						    size_t local_size, uint32_t *count)
+{
+	return attempt([&] {
+		int groups;
+
+		activate(kernel->program->device);
+		must(cuOccupancyMaxActiveBlocksPerMultiprocessor(&groups, kernel->get(), group[0],
+								 local_size));
+		*count = std::max(groups, 1);
+	});
+}
+#endif
+
+ur_result_t urKernelRetain(ur_kernel_handle_t kernel)
+{
+	return retain(kernel);
+}
 
 ur_result_t urKernelRelease(ur_kernel_handle_t kernel)
 {

@@ -107,6 +107,15 @@ int cuCtxGetDevice(int *device)
 	return *device < 0 ? INVALID_CONTEXT : 0;
 }
 
+int cuStreamGetCtx(struct stream *stream, void **context)
+{
+	int device = mock_stream_device(stream);
+
+	if (device < 0)
+		return (size_t)stream <= 2 ? INVALID_CONTEXT : INVALID_HANDLE;
+	return cuDevicePrimaryCtxRetain(context, device) ?: cuDevicePrimaryCtxRelease_v2(device);
+}
+
 int cuCtxSynchronize(void)
 {
 	REQUIRE_CONTEXT(mock_current_device());

@@ -122,13 +122,19 @@ int cuGraphAddEmptyNode(NEW_NODE)
 
 int cuGraphAddMemcpyNode(NEW_NODE, const struct copy_3d *copy, void *context)
 {
-	return mock_device_of(context) < 0 ? INVALID_CONTEXT : ADD(COPY, .copy = *copy);
+	if (mock_device_of(context) < 0)
+		return INVALID_CONTEXT;
+	if (!copy->width || !copy->height || !copy->depth)
+		return INVALID_VALUE;
+	return mock_check_copy(copy) ?: ADD(COPY, .copy = *copy);
 }
 
 int cuGraphAddMemsetNode(NEW_NODE, const struct memset_2d *set, void *context)
 {
 	if (mock_device_of(context) < 0)
 		return INVALID_CONTEXT;
+	if (!set->width || !set->height)
+		return INVALID_VALUE;
 	return mock_check_memset(set) ?: ADD(MEMSET, .set = *set);
 }
 

@@ -1,5 +1,6 @@
 /* Modules and launches. mock.h says how a test gives a kernel its effect. */
 #include <dlfcn.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,20 +10,50 @@
 enum {
 	MOST_SHARED_BYTES = 227 << 10,
 	SHARED_BYTES = 48 << 10,
-	/* What a kernel takes of that, if its name has "static_local" in it. */
-	STATIC_BYTES = 32 << 10
+	STATIC_BYTES = 32 << 10,
+	GROUP_REGISTERS = 65536,
+	HEAVY_REGISTERS = 128,
+	OPTION_MAX_REGISTERS = 0,
+	INPUT_FATBIN = 2,
+	INVALID_PTX = 218,
+	OUT_OF_RESOURCES = 701
 };
 
 struct function {
 	struct function *next;
-	int device, static_bytes, dynamic_limit;
+	int device, static_bytes, dynamic_limit, registers;
 	void (*effect)(const struct mock_launch *);
 };
 
 struct module {
-	int device;
+	int device, most_registers;
 	struct function *functions;
 };
+
+static bool is_fatbin(const char *image)
+{
+	return strncmp(image, "\x50\xed\x55\xba", 4) == 0;
+}
+
+/* A fatbin has a header of 16 bytes, and then entries, of which those of kind 2 are compiled. */
+static bool has_machine_code(const char *image)
+{
+	struct {
+		uint16_t kind, version;
+		uint32_t header_size;
+		uint64_t content_size;
+	} entry;
+	uint64_t size = 0;
+
+	if (is_fatbin(image))
+		memcpy(&size, image + 8, sizeof(size));
+	for (uint64_t at = 0; at < size; at += entry.header_size + entry.content_size) {
+		memcpy(&entry, image + 16 + at, sizeof(entry));
+		if (entry.kind == 2)
+			return true;
+	}
+	return false;
+}
 
 int cuModuleLoadData(struct module **module, const char *image)
 {
@@ -31,14 +62,22 @@ int cuModuleLoadData(struct module **module, const char *image)
 		return 200;
 	*module = calloc(1, sizeof(**module));
 	(*module)->device = mock_current_device();
+	(*module)->most_registers = HEAVY_REGISTERS;
 	mock_counters[MOCK_MODULES]++;
+	mock_counters[MOCK_MODULE_LOADS]++;
+	mock_finish_device(mock_current_device());
 	return 0;
 }
 
 int cuModuleLoadDataEx(struct module **module, const char *image, unsigned count, int *options,
 		       void **values)
 {
-	return cuModuleLoadData(module, image);
+	int error = cuModuleLoadData(module, image);
+
+	for (unsigned i = 0; i < count && !error; i++)
+		if (options[i] == OPTION_MAX_REGISTERS && !has_machine_code(image))
+			(*module)->most_registers = (int)(size_t)values[i];
+	return error;
 }
 
 int cuModuleUnload(struct module *module)
@@ -56,6 +95,7 @@ int cuModuleUnload(struct module *module)
 int cuModuleGetFunction(struct function **function, struct module *module, const char *name)
 {
 	int static_bytes = strstr(name, "static_local") ? STATIC_BYTES : 0;
+	int registers = strstr(name, "heavy") ? module->most_registers : 32;
 	char symbol[256];
 	void *effect;
 
@@ -67,8 +107,8 @@ int cuModuleGetFunction(struct function **function, struct module *module, const
 
 	LOCKED;
 	*function = malloc(sizeof(**function));
-	**function = (struct function){ module->functions, module->device, static_bytes,
-					SHARED_BYTES - static_bytes, effect };
+	**function = (struct function){ module->functions,	     module->device, static_bytes,
+					SHARED_BYTES - static_bytes, registers,	     effect };
 	module->functions = *function;
 	return 0;
 }
@@ -77,7 +117,7 @@ int cuFuncGetAttribute(int *value, int attribute, struct function *function)
 {
 	const int values[] = { [0] = 1024, /* threads */
 			       [1] = function->static_bytes,
-			       [4] = 32, /* registers */
+			       [4] = function->registers,
 			       [8] = function->dynamic_limit };
 
 	*value = attribute <= 8 ? values[attribute] : 0;
@@ -111,7 +151,7 @@ int cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, struct function *fu
 {
 	REQUIRE_CONTEXT(function->device);
 	mock_counters[MOCK_OCCUPANCY_QUERIES]++;
-	*blocks = 2048 / block;
+	*blocks = shared_bytes > (size_t)function->dynamic_limit ? 0 : 2048 / block;
 	return 0;
 }
 
@@ -126,6 +166,8 @@ int mock_show_launch(const struct kernel_node *kernel, struct stream *stream)
 	    kernel->grid[1] - 1 >= 65535 || kernel->grid[2] - 1 >= 65535 ||
 	    kernel->shared_bytes > (unsigned)kernel->function->dynamic_limit)
 		return INVALID_VALUE;
+	if (threads * (unsigned)kernel->function->registers > GROUP_REGISTERS)
+		return OUT_OF_RESOURCES;
 	memcpy(launch.grid, kernel->grid, sizeof(launch.grid));
 	memcpy(launch.block, kernel->block, sizeof(launch.block));
 	if (kernel->function->effect)
@@ -181,6 +223,8 @@ int cuLinkCreate_v2(unsigned count, int *options, void **values, struct linker *
 int cuLinkAddData_v2(struct linker *linker, int type, void *image, size_t size, const char *name,
 		     unsigned count, int *options, void **values)
 {
+	if (is_fatbin(image) != (type == INPUT_FATBIN) || has_machine_code(image))
+		return INVALID_PTX;
 	free(linker->image);
 	*linker = (struct linker){ memcpy(malloc(size), image, size), size };
 	return 0;

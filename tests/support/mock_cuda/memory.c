@@ -165,6 +165,9 @@ int cuPointerGetAttribute(void *value, int attribute, char *memory)
 	case 2:
 		*(int *)value = range->kind == DEVICE || range->kind == MANAGED ? DEVICE : HOST;
 		return 0;
+	case 3:
+		*(char **)value = memory;
+		return 0;
 	case 8:
 		*(int *)value = range->kind == MANAGED;
 		return 0;
@@ -182,16 +185,24 @@ int cuPointerGetAttribute(void *value, int attribute, char *memory)
 	}
 }
 
+/* The values of an unknown address are left alone. */
+int cuPointerGetAttributes(unsigned count, int *attributes, void **values, char *memory)
+{
+	for (unsigned i = 0; i < count; i++)
+		cuPointerGetAttribute(values[i], attributes[i], memory);
+	return 0;
+}
+
 int cuMemPrefetchAsync(void *memory, size_t size, int device, struct stream *stream)
 {
 	REQUIRE_CONTEXT(mock_stream_device(stream));
-	return 0;
+	return size ? 0 : INVALID_VALUE;
 }
 
 int cuMemAdvise(void *memory, size_t size, int advice, int device)
 {
 	REQUIRE_CONTEXT(mock_current_device());
-	return 0;
+	return size ? 0 : INVALID_VALUE;
 }
 
 static void run_memset(void *data)
@@ -273,6 +284,22 @@ static void run_copy(void *data)
 	free(pending->staged);
 }
 
+static bool is_valid_side(const struct copy_3d *copy, const struct copy_side *side)
+{
+	char *start = row_of(side, 0, 0);
+
+	return start && !overruns(start, span_of(copy, side)) &&
+	       (copy->height == 1 || side->pitch >= copy->width);
+}
+
+int mock_check_copy(const struct copy_3d *copy)
+{
+	LOCKED;
+
+	return is_valid_side(copy, &copy->from) && is_valid_side(copy, &copy->to) ? 0
+										  : INVALID_VALUE;
+}
+
 /* As in the real driver, pageable memory is read during the call, and written before it returns. */
 int cuMemcpy3DAsync_v2(const struct copy_3d *copy, struct stream *stream)
 {
@@ -284,9 +311,7 @@ int cuMemcpy3DAsync_v2(const struct copy_3d *copy, struct stream *stream)
 	REQUIRE_CONTEXT(mock_stream_device(stream));
 	if (!copy->width || !copy->height || !copy->depth)
 		return 0;
-	if (!from || !to || overruns(from, from_span) || overruns(to, span_of(copy, &copy->to)))
-		return INVALID_VALUE;
-	if (copy->height > 1 && (copy->from.pitch < copy->width || copy->to.pitch < copy->width))
+	if (mock_check_copy(copy))
 		return INVALID_VALUE;
 	if (!overlap(from, 1)) {
 		pending.staged = memcpy(malloc(from_span), from, from_span);

@@ -18,6 +18,7 @@ enum mock_counter {
 	MOCK_OPERATIONS, /* copies, memsets, launches and host functions */
 	MOCK_STREAM_WAITS,
 	MOCK_HOST_WAITS,
+	MOCK_MODULE_LOADS, /* each waits for all the work of its GPU */
 	MOCK_OCCUPANCY_QUERIES,
 	MOCK_WRONG_CONTEXTS,
 	MOCK_COUNTERS
@@ -36,6 +37,9 @@ void mock_shut_down(void);
  * is called when the kernel NAME is launched. To do work in the stream's order, it copies its
  * arguments and calls cuLaunchHostFunc(). For a graph's node it is called when the node is made or
  * updated, with no stream.
+ *
+ * A kernel has 32 KiB of static local memory if its name has "static_local" in it, and needs 128
+ * registers if it has "heavy", unless its module was compiled from PTX with a limit.
  */
 struct mock_launch {
 	unsigned grid[3], block[3], shared_bytes;

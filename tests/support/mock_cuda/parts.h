@@ -75,12 +75,15 @@ struct kernel_node {
 	void **arguments;
 };
 
+int mock_check_copy(const struct copy_3d *copy);
 int mock_check_memset(const struct memset_2d *set);
 int mock_memset(const struct memset_2d *set, struct stream *stream);
 int mock_show_launch(const struct kernel_node *kernel, struct stream *stream);
 
 int cuDeviceGetCount(int *devices);
 int cuDeviceGetUuid(char *uuid, int device);
+int cuDevicePrimaryCtxRetain(void **context, int device);
+int cuDevicePrimaryCtxRelease_v2(int device);
 int cuDevicePrimaryCtxGetState(int device, unsigned *flags, int *active);
 int cuStreamSynchronize(struct stream *stream);
 int cuStreamWaitEvent(struct stream *stream, struct event *event, unsigned flags);

@@ -1,16 +1,18 @@
 // The source fills with a strided memset for each word of the pattern, which takes hundreds of
 // times as long as writing the memory once. It refuses an address that the word does not divide. In
 // a graph it makes a node for each byte, and refuses a pattern whose size is no power of two.
+//
+// Here the source is asked for a fill with one byte, and the one driver call that it makes for that
+// is taken over. So its choice of stream, its wait list, its event and its profiling all stay.
 #pragma once
 
-#include "adapter/shared/pattern.hpp"
+#include "adapter/mends/fill/pattern.hpp"
+#include "adapter/shared/scoped_value.hpp"
 
 namespace urpack::fill
 {
 
-using namespace pattern;
-
-// Below this the source's way takes too little time to load a kernel for, or to start copying.
+// Below this the source's way takes less time than doubling by copies.
 constexpr size_t small = 1 << 20;
 
 inline bool is_valid(const void *bytes, size_t period, size_t size)
@@ -26,21 +28,42 @@ inline bool suits_source(uintptr_t start, size_t period, size_t size)
 	return period == word_of(period) || (size < small && !kernel_is_ready(period));
 }
 
-inline request one_row(const void *bytes, size_t period, size_t size)
+// The fill that this thread has asked the source for, until the source calls the driver.
+inline thread_local request *pending;
+
+inline request take_pending(void *to)
 {
-	return { static_cast<const unsigned char *>(bytes),
-		 period,
-		 { nullptr, 0, size - size % period, 1 } };
+	request job = *std::exchange(pending, nullptr);
+
+	job.to = static_cast<char *>(to);
+	return job;
+}
+
+// `ask` calls the source with a pattern of one byte.
+template <class Ask>
+ur_result_t fill_through(const void *bytes, size_t period, size_t size, Ask ask)
+{
+	request job = { static_cast<const unsigned char *>(bytes), period, size - size % period };
+	scoped_value asking(pending, &job);
+
+	check(ask());
+	// A source that fills in another way has now written the wrong bytes.
+	return pending ? UR_RESULT_ERROR_UNKNOWN : UR_RESULT_SUCCESS;
 }
 
 inline void install_for_queues()
 {
-	take_over_memsets();
+	WRAP_DRIVER(MemsetD8Async, [](auto original, driver::address to, unsigned char value,
+				      size_t size, driver::stream stream) {
+		if (!pending)
+			return original(to, value, size, stream);
+		return write(in_stream{ stream }, take_pending(reinterpret_cast<void *>(to)));
+	});
 	WRAP(Enqueue.pfnUSMFill, [](auto original, ur_queue_handle_t queue, void *to, size_t period,
 				    const void *bytes, size_t size, auto... rest) {
 		if (!is_valid(bytes, period, size) || suits_source(uintptr_t(to), period, size))
 			return original(queue, to, period, bytes, size, rest...);
-		return fill_through(one_row(bytes, period, size),
+		return fill_through(bytes, period, size,
 				    [&] { return original(queue, to, 1, bytes, size, rest...); });
 	});
 	WRAP(Enqueue.pfnMemBufferFill,
@@ -48,7 +71,7 @@ inline void install_for_queues()
 		size_t period, size_t offset, size_t size, auto... rest) {
 		     if (!is_valid(bytes, period, size) || suits_source(offset, period, size))
 			     return original(queue, buffer, bytes, period, offset, size, rest...);
-		     return fill_through(one_row(bytes, period, size), [&] {
+		     return fill_through(bytes, period, size, [&] {
 			     return original(queue, buffer, bytes, 1, offset, size, rest...);
 		     });
 	     });
@@ -61,7 +84,7 @@ inline void install_for_graphs()
 					   size_t count, auto *set, auto... context) {
 		if (!pending)
 			return original(node, graph, after, count, set, context...);
-		return write(in_graph{ node, graph, after, count, context... },
+		return write(in_graph{ { node, graph, after, count }, context... },
 			     take_pending(reinterpret_cast<void *>(set->dst)));
 	});
 	WRAP(CommandBufferExp.pfnAppendUSMFillExp,
@@ -69,7 +92,7 @@ inline void install_for_graphs()
 		size_t size, auto... rest) {
 		     if (!is_valid(bytes, period, size))
 			     return original(commands, to, bytes, period, size, rest...);
-		     return fill_through(one_row(bytes, period, size), [&] {
+		     return fill_through(bytes, period, size, [&] {
 			     return original(commands, to, bytes, 1, size, rest...);
 		     });
 	     });
@@ -79,7 +102,7 @@ inline void install_for_graphs()
 		     if (!is_valid(bytes, period, size) || (offset % period && size % period))
 			     return original(commands, buffer, bytes, period, offset, size,
 					     rest...);
-		     return fill_through(one_row(bytes, period, size), [&] {
+		     return fill_through(bytes, period, size, [&] {
 			     return original(commands, buffer, bytes, 1, offset, size, rest...);
 		     });
 	     });
@@ -87,6 +110,7 @@ inline void install_for_graphs()
 
 inline void install()
 {
+	load_kernel_with_programs();
 	install_for_queues();
 	install_for_graphs();
 }

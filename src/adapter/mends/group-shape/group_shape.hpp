@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <vector>
 
@@ -103,16 +104,42 @@ inline triple improve(triple best, const triple &range, const size_t *sides, siz
 	return best;
 }
 
+// SYCL's headers wrap a kernel when they round its range up. The wrapper has the program's range as
+// an argument and skips the items beyond it, on every side.
+inline bool is_rounded(const char *kernel)
+{
+	constexpr char detail[] = "_ZTSN4sycl3_V16detail";
+
+	if (std::strncmp(kernel, detail, sizeof(detail) - 1) != 0)
+		return false;
+	for (const char *wrapper :
+	     { "18RoundedRangeKernelI", "24RoundedRangeKernelWithKHI", "19__pf_kernel_wrapperI" })
+		if (std::strncmp(kernel + sizeof(detail) - 1, wrapper, std::strlen(wrapper)) == 0)
+			return true;
+	return false;
+}
+
+// The headers round only the side that varies slowest, so the first may still have no good divisor.
+inline size_t first_side(const char *kernel, size_t side)
+{
+	size_t step = side < 32 * 256 ? warp : 256;
+
+	if (side < 4 * warp || side % step == 0 || !is_rounded(kernel))
+		return side;
+	return side + step - side % step;
+}
+
 // Takes the arguments of the source's own guess. A thread remembers its latest answers.
 template <class Guess>
-void choose(Guess guess, size_t *group, const size_t *global, const size_t *sides, size_t items)
+void choose(const char *kernel, Guess guess, size_t *group, const size_t *global,
+	    const size_t *sides, size_t items)
 {
 	static thread_local struct {
 		triple range, group;
 		size_t items;
 	} known[16];
 	static thread_local size_t turn;
-	const triple range = { global[0], global[1], global[2] };
+	const triple range = { first_side(kernel, global[0]), global[1], global[2] };
 	auto *entry = std::find_if(known, std::end(known), [&](const auto &each) {
 		return each.items == items && each.range == range;
 	});
@@ -120,7 +147,7 @@ void choose(Guess guess, size_t *group, const size_t *global, const size_t *side
 	if (entry == std::end(known)) {
 		triple chosen = { 1, 1, 1 };
 
-		guess(chosen.data(), global, sides, items);
+		guess(chosen.data(), range.data(), sides, items);
 		if (volume(range) >= large_range)
 			chosen = improve(chosen, range, sides, items);
 		entry = &(known[turn++ % std::size(known)] = { range, chosen, items });

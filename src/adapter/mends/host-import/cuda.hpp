@@ -1,6 +1,7 @@
 // Pins the host memory that a program will copy often.
 #pragma once
 
+#include "adapter/shared/cuda/copy_node.hpp"
 #include "adapter/shared/cuda/gpus.hpp"
 #include "adapter/shared/pinned_ranges.hpp"
 
@@ -22,67 +23,30 @@ inline void unpin(ur_context_handle_t context, void *memory)
 	cuMemHostUnregister(memory);
 }
 
-// The source or the target of a copy of rows.
-struct block {
-	uintptr_t start;
-	size_t pitch, slice_pitch;
-
-	void add_slices(size_t rows, size_t first)
-	{
-		slice_pitch = rows * pitch;
-		start += first * slice_pitch;
-	}
-	CUdeviceptr row(size_t y, size_t z) const
-	{
-		return start + y * pitch + z * slice_pitch;
-	}
-};
-
-inline block block_at(CUmemorytype type, const void *host, CUdeviceptr device, size_t x, size_t y,
-		      size_t pitch)
+template <class Description> pinned_ranges::rows rows_of(const Description *copy)
 {
-	uintptr_t base = type == CU_MEMORYTYPE_HOST ? uintptr_t(host) : uintptr_t(device);
-
-	return { base + x + y * pitch, pitch, 0 };
-}
-
-// For a copy that the driver has refused. If a border is the cause, it goes row by row.
-template <class Description> CUresult copy_rows(const Description *copy, CUstream stream)
-{
-	block from = block_at(copy->srcMemoryType, copy->srcHost, copy->srcDevice,
-			      copy->srcXInBytes, copy->srcY, copy->srcPitch);
-	block to = block_at(copy->dstMemoryType, copy->dstHost, copy->dstDevice, copy->dstXInBytes,
-			    copy->dstY, copy->dstPitch);
-	size_t width = copy->WidthInBytes, height = copy->Height, depth = 1;
-
-	if constexpr (std::is_same_v<Description, CUDA_MEMCPY3D>) {
-		from.add_slices(copy->srcHeight, copy->srcZ);
-		to.add_slices(copy->dstHeight, copy->dstZ);
-		depth = copy->Depth;
-	}
-
-	auto crosses_border = [&](const block &side) {
-		size_t span = side.row(height - 1, depth - 1) + width - side.start;
-
-		return pinned_ranges::before_border(side.start, span) < span;
-	};
-
-	if (copy->srcMemoryType == CU_MEMORYTYPE_ARRAY ||
-	    copy->dstMemoryType == CU_MEMORYTYPE_ARRAY || !height || !depth ||
-	    !(crosses_border(to) || crosses_border(from)))
-		return CUDA_ERROR_INVALID_VALUE;
-	for (size_t z = 0; z < depth; z++)
-		for (size_t y = 0; y < height; y++)
-			if (CUresult error = pinned_ranges::copy(cuMemcpyAsync, to.row(y, z),
-								 from.row(y, z), width, stream))
-				return error;
-	return CUDA_SUCCESS;
+	return pinned_ranges::rows_of<std::is_same_v<Description, CUDA_MEMCPY3D>>(
+		*copy, CU_MEMORYTYPE_HOST, CU_MEMORYTYPE_ARRAY);
 }
 
 inline constexpr auto copy_block = [](auto original, auto *copy, CUstream stream) {
-	CUresult result = original(copy, stream);
+	auto copy_piece = [&](CUdeviceptr to, CUdeviceptr from, size_t size) {
+		return cuMemcpyAsync(to, from, size, stream);
+	};
 
-	return result == CUDA_ERROR_INVALID_VALUE ? copy_rows(copy, stream) : result;
+	return pinned_ranges::or_in_pieces(original(copy, stream), rows_of(copy), copy_piece);
+};
+
+inline constexpr auto add_copy = [](auto original, CUgraphNode *node, CUgraph graph,
+				    const CUgraphNode *after, size_t count, auto *copy,
+				    CUcontext context) {
+	graph_chain chain(node, graph, after, count);
+	auto add_piece = [&](CUdeviceptr to, CUdeviceptr from, size_t size) {
+		return append_copy(chain, context, to, from, size);
+	};
+
+	return pinned_ranges::or_in_pieces(original(node, graph, after, count, copy, context),
+					   rows_of(copy), add_piece);
 };
 
 inline void install()
@@ -94,6 +58,7 @@ inline void install()
 	WRAP_CALL(cuMemcpyDtoHAsync, pinned_ranges::copy);
 	WRAP_CALL(cuMemcpy2DAsync, copy_block);
 	WRAP_CALL(cuMemcpy3DAsync, copy_block);
+	WRAP_CALL(cuGraphAddMemcpyNode, add_copy);
 }
 
 } // namespace urpack::host_import

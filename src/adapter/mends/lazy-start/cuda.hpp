@@ -6,10 +6,10 @@
 
 #include <umf/pools/pool_proxy.h>
 #include <umf/providers/provider_cuda.h>
-#include <utility>
 
 #include "adapter/mends/lazy-start/cuda_edits.hpp"
 #include "adapter/shared/cuda/gpus.hpp"
+#include "adapter/shared/scoped_value.hpp"
 
 // In start.c, which otherwise tries every GPU before the source does.
 extern "C" bool gpus_start_when_used;
@@ -93,13 +93,7 @@ CUcontext context_for_source(CUdevice device)
 }
 
 inline constexpr auto starting_none = [](auto original, auto... arguments) {
-	struct scope {
-		bool before = std::exchange(any_context_will_do, true);
-		~scope()
-		{
-			any_context_will_do = before;
-		}
-	} inside;
+	scoped_value inside(any_context_will_do, true);
 
 	return original(arguments...);
 };
@@ -169,6 +163,8 @@ inline void wrap_listing()
 inline void wrap_whole_context()
 {
 	WRAP(Event.pfnWait, starting_none);
+	// A program that was never built has nothing on its GPU.
+	WRAP(Program.pfnRelease, starting_none);
 	WRAP(VirtualMem.pfnReserve, on_any_gpu);
 	WRAP(VirtualMem.pfnMap, on_any_gpu);
 	WRAP(VirtualMem.pfnUnmap, on_any_gpu);
@@ -225,7 +221,6 @@ inline void wrap_first_uses()
 inline void install()
 {
 	gpus_start_when_used = true;
-	gpu_failure::install();
 	wrap_listing();
 	wrap_whole_context();
 	wrap_first_uses();

@@ -8,6 +8,7 @@
 
 #include "adapter/mends/lazy-start/hip_edits.hpp"
 #include "adapter/shared/gpu_failure.hpp"
+#include "adapter/shared/scoped_value.hpp"
 
 namespace urpack::lazy_start
 {
@@ -40,12 +41,9 @@ hipError_t record_at_start(hipEvent_t base_event)
 inline thread_local bool only_selecting;
 
 inline constexpr auto starting_none = [](auto original, auto... arguments) {
-	only_selecting = true;
+	scoped_value inside(only_selecting, true);
 
-	ur_result_t result = original(arguments...);
-
-	only_selecting = false;
-	return result;
+	return original(arguments...);
 };
 
 // The GPU is the thread's current one. A failure is not remembered.
@@ -70,7 +68,6 @@ inline void install()
 	// For operations that would let the failure of a start escape as an exception.
 	constexpr auto catching = [](auto original, auto... given) { return original(given...); };
 
-	gpu_failure::install();
 	WRAP_CALL(hipSetDevice, [](auto original, int device) {
 		hipError_t error = original(device);
 
@@ -81,6 +78,7 @@ inline void install()
 	WRAP(Platform.pfnGet, starting_none);
 	// It selects the context's first GPU, whichever the events are on.
 	WRAP(Event.pfnWait, starting_none);
+	WRAP(Program.pfnRelease, starting_none);
 	WRAP(Queue.pfnCreate, [](auto original, auto context, auto device, auto... rest) {
 		ur_native_handle_t native = 0;
 

@@ -1,58 +1,77 @@
 // The driver's limit for dynamic local memory starts at 48 KiB less the kernel's static part. The
-// source raises it only for a dynamic part that is above 48 KiB alone.
+// source raises it only for a dynamic part that is above 48 KiB alone, and only at a launch.
 #pragma once
+
+#include <algorithm>
+#include <mutex>
 
 #include "adapter/shared/mend.hpp"
 
 namespace urpack::local_memory
 {
 
-// If the limit cannot be raised, the launch fails and the source reports that.
-inline void make_room(CUfunction kernel, unsigned dynamic_size)
+constexpr auto dynamic_limit = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+constexpr int usual_limit = 48 << 10;
+
+// The limit is never lowered, since a graph or another thread may still need it.
+inline CUresult make_room(CUfunction kernel, int size)
 {
-	constexpr auto attribute = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+	static std::mutex lock;
+	std::lock_guard<std::mutex> hold(lock);
 	int limit = 0;
 
-	if (dynamic_size && cuFuncGetAttribute(&limit, attribute, kernel) == CUDA_SUCCESS &&
-	    dynamic_size > unsigned(limit))
-		cuFuncSetAttribute(kernel, attribute, int(dynamic_size));
+	cuFuncGetAttribute(&limit, dynamic_limit, kernel);
+	return size > limit ? cuFuncSetAttribute(kernel, dynamic_limit, size) : CUDA_SUCCESS;
 }
 
-// Above the limit the driver answers with a group of no items, by which the source then divides.
-inline constexpr auto group_size_with_room = [](auto original, int *groups, int *size,
-						CUfunction kernel, auto size_of,
-						size_t dynamic_size, int limit) {
-	make_room(kernel, unsigned(dynamic_size));
+// Makes room for every launch for which the source makes none, so that launches cost no more.
+inline void make_usual_room(CUfunction kernel)
+{
+	int static_size = 0, most = 0;
+	CUdevice device;
 
-	CUresult result = original(groups, size, kernel, size_of, dynamic_size, limit);
+	cuFuncGetAttribute(&static_size, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, kernel);
+	if (!static_size || cuCtxGetDevice(&device))
+		return;
+	cuDeviceGetAttribute(&most, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, device);
+	make_room(kernel, std::min(usual_limit, most - static_size));
+}
 
-	return result == CUDA_SUCCESS && *size == 0 ? CUDA_ERROR_INVALID_VALUE : result;
-};
+// If the GPU has no such room, the driver answers with no groups.
+inline void make_room_to_ask(CUfunction kernel, size_t size)
+{
+	if (size > usual_limit && size <= INT32_MAX)
+		make_room(kernel, int(size));
+}
 
 inline void install()
 {
-	WRAP_CALL(cuOccupancyMaxPotentialBlockSize, group_size_with_room);
-	WRAP_CALL(cuLaunchKernel, [](auto original, CUfunction kernel, unsigned groups_x,
-				     unsigned groups_y, unsigned groups_z, unsigned x, unsigned y,
-				     unsigned z, unsigned dynamic_size, auto... rest) {
-		make_room(kernel, dynamic_size);
-		return original(kernel, groups_x, groups_y, groups_z, x, y, z, dynamic_size,
-				rest...);
+	WRAP_CALL(cuModuleGetFunction, [](auto original, CUfunction *kernel, auto... rest) {
+		CUresult result = original(kernel, rest...);
+
+		if (result == CUDA_SUCCESS)
+			make_usual_room(*kernel);
+		return result;
 	});
-	WRAP_CALL(cuLaunchKernelEx, [](auto original, auto *launch, auto kernel, auto... rest) {
-		make_room(kernel, launch->sharedMemBytes);
-		return original(launch, kernel, rest...);
+	WRAP_CALL(cuFuncSetAttribute, [](auto original, CUfunction kernel, auto what, int value) {
+		return what == dynamic_limit ? make_room(kernel, value)
+					     : original(kernel, what, value);
 	});
-	WRAP_CALL(cuGraphAddKernelNode, [](auto original, auto *node, auto graph, auto *earlier,
-					   size_t count, auto *launch) {
-		make_room(launch->func, launch->sharedMemBytes);
-		return original(node, graph, earlier, count, launch);
-	});
-	WRAP_CALL(cuGraphExecKernelNodeSetParams,
-		  [](auto original, auto graph, auto node, auto *launch) {
-			  make_room(launch->func, launch->sharedMemBytes);
-			  return original(graph, node, launch);
+	WRAP_CALL(cuOccupancyMaxActiveBlocksPerMultiprocessor,
+		  [](auto original, int *groups, CUfunction kernel, int items, size_t size) {
+			  make_room_to_ask(kernel, size);
+			  return original(groups, kernel, items, size);
 		  });
+	WRAP_CALL(cuOccupancyMaxPotentialBlockSize, [](auto original, int *groups, int *items,
+						       CUfunction kernel, auto size_of, size_t size,
+						       int most_items) {
+		make_room_to_ask(kernel, size);
+
+		CUresult result = original(groups, items, kernel, size_of, size, most_items);
+
+		// The source would divide by a group of no items.
+		return result || *items ? result : CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES;
+	});
 }
 
 } // namespace urpack::local_memory

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <vector>
 
+#include "adapter/shared/devices.hpp"
 #include "adapter/shared/gpu_failure.hpp"
 
 namespace urpack::gpus
@@ -107,14 +108,9 @@ inline CUcontext context_of(ur_device_handle_t device)
 
 inline std::vector<CUdevice> devices_of(ur_context_handle_t context)
 {
-	auto *get_info = unmended.Context.pfnGetInfo;
-	std::vector<ur_device_handle_t> handles(
-		info<uint32_t>(get_info, context, UR_CONTEXT_INFO_NUM_DEVICES));
 	std::vector<CUdevice> devices;
 
-	check(get_info(context, UR_CONTEXT_INFO_DEVICES, handles.size() * sizeof(handles[0]),
-		       handles.data(), nullptr));
-	for (ur_device_handle_t handle : handles)
+	for (ur_device_handle_t handle : urpack::devices_of(context))
 		devices.push_back(native(handle));
 	return devices;
 }
