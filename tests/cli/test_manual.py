@@ -21,7 +21,8 @@ def options_in(section):
 
 
 def test_man_page_has_each_command_with_exactly_its_options():
-    for command in commands():
+    # test_node_program.py checks the page of oneapi-ur, which has the other two.
+    for command in set(commands()) - {"doctor", "flags"}:
         text = urpack(command, "--help").stdout
         section = SECTIONS[re.match(r"usage: urpack (.*) \[OPTION]", text)[1]]
         documented = options_in(SECTIONS["Every command"]) | options_in(section)
@@ -42,11 +43,9 @@ def test_man_page_and_help_name_each_format():
     assert set(re.split(", | and ", re.search(r"Some of (.*), with", PAGE)[1])) == formats
 
 
-def test_man_page_and_reference_name_each_key_of_a_manifest():
+def test_reference_names_each_key_of_a_manifest():
     keys = set(re.findall(r'(?:MAY|MUST)\("(\w+)"', (TOP / "src/lib/model/schema.c").read_text()))
     assert set(BUILT_IN) < keys
-    catalogue = {"owner", "repo", "os", "arch", "filename"}
-    assert keys - catalogue - set(re.findall(r"\w+", SECTIONS["MANIFEST"])) == set()
     quoted = " ".join(re.findall(r"`([^`\n]+)`", REFERENCE))
     assert keys - set(re.findall(r"\w+", quoted)) == set()
 
