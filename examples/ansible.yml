@@ -22,7 +22,12 @@
         state: directory
         mode: "0755"
 
-    # Fetched each time, so that a run also brings a rotated key.
+    - name: Look for the repository
+      ansible.builtin.stat:
+        path: "{{ files[1].to }}"
+      register: added
+
+    # Only once: later keys come with oneapi-ur-release.
     - name: Fetch the key and the repository's description
       ansible.builtin.get_url:
         url: "{{ site }}/{{ item.from }}"
@@ -30,20 +35,26 @@
         mode: "0644"
         force: true
       loop: "{{ files }}"
-      register: fetched
+      when: not added.stat.exists
 
     # The rpm_key module looks at the first key only, and the file may hold several.
     - name: Trust the key
       ansible.builtin.command:
         argv: [rpm, --import, "{{ files[0].to }}"]
-      when: manager != 'apt'
-      changed_when: fetched.results[0] is changed
+      when: manager != 'apt' and not added.stat.exists
+      changed_when: true
 
     - name: Refresh apt's lists
       ansible.builtin.apt:
         update_cache: true
       when: manager == 'apt'
       changed_when: false
+
+    - name: Keep the site's keys up to date
+      ansible.builtin.package:
+        name: "{{ repository }}-release"
+        state: latest
+        use: "{{ manager }}"
 
     - name: Install the adapter
       ansible.builtin.package:

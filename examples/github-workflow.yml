@@ -5,7 +5,8 @@
 #   - a branch gh-pages, which keeps the site from one run to the next;
 #   - "GitHub Actions" as the source of its Pages;
 #   - the secrets SIGNING_KEY (gpg --armor --export-secret-keys) and SIGNING_PASSPHRASE;
-#   - the variables SITE_URL and SIGNING_FINGERPRINT.
+#   - the variable SITE_URL, and for the first run SIGNING_FINGERPRINT. The site remembers its keys.
+#     To change the key, put both into SIGNING_KEY, and set that variable to "OLD NEW", later "NEW".
 # GitHub stops the schedule of a public repository after 60 days without activity.
 name: Follow oneAPI
 on:
@@ -111,8 +112,10 @@ jobs:
           cp pins/manifest.json .
           mkdir -p dist new
           printenv KEY | gpg --batch --import
+          keys=()
+          for key in $FINGERPRINT; do keys+=(--sign-key "$key"); done
           printenv PASSPHRASE | build/urpack repo dist --output site --base-url "$SITE_URL" \
-            --sign-key "$FINGERPRINT" --passphrase-file /dev/stdin --json | tee published.json
+            "${keys[@]}" --passphrase-file /dev/stdin --json | tee published.json
           jq -r '"site/" + (.added + .signed_again)[]' published.json | xargs -r cp -t new
 
       # Signing changes an rpm, so these are the files as they are served.
@@ -133,6 +136,7 @@ jobs:
           }
           keep . manifest.json "Pin newer source"
           keep site . "Publish run $GITHUB_RUN_NUMBER"
+          rm -rf site/.withdrawn # kept for --restore, and not to be served
       - uses: actions/upload-pages-artifact@v3
         with:
           path: site

@@ -6,9 +6,9 @@
 #include "urpack/io/digest.h"
 
 static const struct command *const commands[] = {
-	&list_command,	  &update_command,    &fetch_command,  &build_command,
-	&install_command, &uninstall_command, &cache_command,  &pack_command,
-	&audit_command,	  &repo_command,      &doctor_command, &flags_command,
+	&list_command,	    &update_command, &fetch_command, &build_command, &install_command,
+	&uninstall_command, &cache_command,  &pack_command,  &audit_command, &repo_command,
+	&mirror_command,    &doctor_command, &flags_command,
 };
 
 int main(int count, char **words)

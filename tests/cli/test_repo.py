@@ -23,7 +23,7 @@ from support import (
     urpack_json,
     write_json,
 )
-from support.sites import PACKAGE, Site, clock_at, is_unversioned, pack
+from support.sites import PACKAGE, STORED_URL, Keyring, Site, clock_at, is_unversioned, pack
 
 RPM = f"{PACKAGE}-2025.3.urpack{VERSION}-1.x86_64.rpm"
 DEB = f"{PACKAGE}_2025.3.urpack{VERSION}-1_amd64.deb"
@@ -43,7 +43,7 @@ def test_every_format_is_published_and_the_input_is_left_alone(site):
     result = site.publish("dist", "--json", umask=0o077)
 
     names = set(before) - {"build.log"}
-    assert site.views() == {"mirrorlist": {RPM}, "baseurl": {RPM}, "apt": {DEB}, "sums": names}
+    assert site.views() == {"dnf": {RPM}, "apt": {DEB}, "sums": names}
     assert snapshot("dist") == before and "leaving out dist/build.log" in result.stderr
     report = json.loads(result.stdout)
     added = report.pop("added")
@@ -55,13 +55,16 @@ def test_every_format_is_published_and_the_input_is_left_alone(site):
         "signed_with": [site.keyring.key],
         "withdrawn": [],
         "signed_again": [],
-        "files": 6,
+        "restored": [],
+        "effects": [],
+        "harms": [],
+        "files": 8,
     }
     run("sha256sum", "--check", "--strict", "SHA256SUMS", cwd=site.path)
     for path in [site.path, *site.path.rglob("*")]:
         assert not path.name.startswith(".") and not path.is_symlink()
         assert path.stat().st_mode & 0o777 == (0o755 if path.is_dir() else 0o644)
-    given = [entry for entry in site.listing()["files"] if "brings" not in entry]
+    given = [entry for entry in site.listing()["files"] if not is_unversioned(entry["path"])]
     assert {(entry["backend"], entry["oneapi"]) for entry in given} == {("cuda", "2025.3")}
 
 
@@ -161,7 +164,7 @@ def test_with_nothing_new_no_file_changes_and_a_new_package_changes_only_its_ind
     site.publish("two")
     changed = {name.split("/")[0] for name, _ in state().items() - before.items()}
     sums = {"SHA256SUMS", "SHA256SUMS.asc"}
-    assert changed == {"packages", "dists", "index.html", "listing.json", *sums}
+    assert changed == {"packages", "dists", "index.html", "listing.json", "listing.json.gpg", *sums}
 
     views = site.views()
     for lost in ("repodata/repomd.xml.asc", "SHA256SUMS.asc"):
@@ -193,7 +196,7 @@ def test_a_withdrawn_file_goes_and_its_name_stays_taken(site):
     kept = RPM.replace("-1.", "-2.")
     files = [path for path in site.path.glob("packages/**/*") if path.is_file()]
     assert [path.name for path in files if not is_unversioned(path)] == [kept]
-    assert site.views() == {"mirrorlist": {kept}, "baseurl": {kept}, "sums": {kept}}
+    assert site.views() == {"dnf": {kept}, "sums": {kept}}
     assert RPM not in (site / "index.html").read_text()
     pack("rebuilt", formats="rpm", mark="rebuilt")
     site.refuses("rebuilt", "published with other bytes")
@@ -215,9 +218,9 @@ def test_replaced_indexes_stay_for_a_week(site):
 
     assert publish_after(0) == publish_after(6.9) == set()
     gone = publish_after(7.1)
-    assert {path.split("/")[0] for path in gone} == {"dists", "repodata", "snapshots"}
+    assert {path.split("/")[0] for path in gone} == {"dists", "repodata"}
     assert all(any(path.iterdir()) for path in site.path.rglob("*") if path.is_dir())
-    assert len(site.views()) == 4 and (site / "repodata/notes.txt").exists()
+    assert len(site.views()) == 3 and (site / "repodata/notes.txt").exists()
 
 
 def test_the_upload_that_the_docs_give_shows_the_old_site_and_then_the_new(site, tmp_path):
@@ -226,6 +229,7 @@ def test_the_upload_that_the_docs_give_shows_the_old_site_and_then_the_new(site,
     host = Site(tmp_path / "host", site.keyring, site.url)
     for release in (1, 2):
         pack(str(release), release=release, formats="rpm,deb,tar,whl")
+        pack(str(release), release=f"{release}.el9", formats="rpm")
         site.publish(str(release))
         old = host.views()
         run("sh", "-c", passes[0], env={"TARGET": host.path})
@@ -237,7 +241,7 @@ def test_the_upload_that_the_docs_give_shows_the_old_site_and_then_the_new(site,
             if not (host / path.relative_to(site.path)).exists()
             and path.relative_to(site.path).parts[0] not in ("easybuild", "spack")
         }
-        assert late <= {"mirrorlist", "index.html", *APT_RELEASE, *REPOMD}
+        assert late <= {"listing.json", "listing.json.gpg", "index.html", *APT_RELEASE, *REPOMD}
         assert not (host / f"easybuild/oneapi-ur-cuda-2025.3-{release}.eb").exists()
         run("sh", "-c", passes[1], env={"TARGET": host.path})
         assert host.views() == site.views() != old
@@ -256,13 +260,11 @@ def test_mirror_tools_find_a_release_file_signed_by_every_key(site, keyring):
 
 
 def index_dates(site):
-    """Those of apt, of the plain rpm repository and of its snapshot, in seconds."""
+    """Those of apt and of dnf, in seconds."""
     release = (site / "dists/stable/InRelease").read_text()
     dates = [parsedate_to_datetime(re.search("Date: (.*)", release)[1]).timestamp()]
-    for top in ("", re.search(r"snapshots/\w+", (site / "mirrorlist").read_text())[0]):
-        repomd = (site / top / "repodata/repomd.xml").read_text()
-        dates += map(int, re.findall(r"<(?:timestamp|revision)>(\d+)", repomd))
-    return dates
+    repomd = (site / "repodata/repomd.xml").read_text()
+    return [*dates, *map(int, re.findall(r"<(?:timestamp|revision)>(\d+)", repomd))]
 
 
 @pytest.mark.parametrize("stored", ["site-1", "site-2", "site-3"])
@@ -271,12 +273,14 @@ def test_a_clock_that_is_behind_takes_no_date_back(site, stored):
     shutil.copytree(TOP / "tests/fixtures" / stored, site.path)
     before, served = max(index_dates(site)), snapshot(site / "packages")
     pack("dist", release=9)
-    result = site.publish("dist", env=clock_at(before - 9 * 86400))
+    # The secrets of these sites' keys are gone, and with another key each rpm is signed again.
+    served = {name: file for name, file in served.items() if not name.endswith(".rpm")}
+    result = site.publish("dist", "--force", env=clock_at(before - 9 * 86400))
     assert "minutes behind" in result.stderr and "--reset-date" in result.stderr
     listing = site.listing()
-    assert listing["format"] == 3 and set(index_dates(site)) == {listing["date"]}
+    assert listing["format"] == 4 and set(index_dates(site)) == {listing["date"]}
     assert before < listing["date"] < before + 60
-    assert min(listing["retired"].values(), default=before) >= before - 60
+    assert min(listing["retired"].values()) >= before - 60
     for path in ("dists/stable/InRelease", "mirrorlist", "repodata/repomd.xml"):
         assert (site / path).stat().st_mtime > before
     assert served.items() < snapshot(site / "packages").items()
@@ -313,7 +317,7 @@ def test_nothing_of_the_users_is_overwritten(site):
     "change, complaint",
     [
         (lambda text: text[:200], "is damaged: line"),
-        (lambda text: text.replace('"format": 3', '"format": 4'), "upgrade urpack"),
+        (lambda text: text.replace('"format": 4', '"format": 5'), "upgrade urpack"),
         (
             lambda text: text.replace('"packages/', '"packages/../../'),
             "its path cannot be published",
@@ -364,9 +368,7 @@ def test_a_password_in_the_address_reaches_no_file_and_no_message(site):
         site.url = url
         result = site.publish("dist", "--json", status=status)
         assert "hunter2" not in result.stdout + result.stderr
-        assert (
-            "mirrorlist=https://example.org/gpu/mirrorlist" in (site / "oneapi-ur.repo").read_text()
-        )
+        assert "baseurl=https://example.org/gpu/\n" in (site / "oneapi-ur.repo").read_text()
     files = [path for path in site.path.rglob("*") if path.is_file()]
     assert "hunter2" not in run("gzip", "-cdf", *files).stdout
 
@@ -405,16 +407,16 @@ def test_clients_are_sent_to_the_address_as_given(site, url):
     pack("dist")
     site.url = url + "/"
     assert site.publish("dist", keys=[]).stderr == ""
-    assert f"\nmirrorlist={url}/mirrorlist\n" in (site / "oneapi-ur.repo").read_text()
+    assert f"\nbaseurl={url}/\n" in (site / "oneapi-ur.repo").read_text()
     assert f"\nURIs: {url}/\n" in (site / "oneapi-ur.sources").read_text()
 
 
-def test_a_file_address_needs_no_mirror_list(site):
+def test_a_file_address_gives_the_same_site(site):
     pack("dist")
     site.url = f"file://{site.path}"
     site.publish("dist")
     assert f"baseurl={site.url}/\n" in (site / "oneapi-ur.repo").read_text()
-    assert set(site.views()) == {"baseurl", "apt", "sums"}
+    assert set(site.views()) == {"dnf", "apt", "sums"}
     urpack("list", "--manifest", site / "manifest.json")
 
 
@@ -422,27 +424,70 @@ def test_other_programs_packages_are_served_too(site):
     for kind in ("rpm", "deb"):
         roots.stub_package(kind, "dist", "tool", "1.0")
     site.publish("dist")
-    assert site.views()["mirrorlist"] == {"tool-1.0.rpm"} and site.views()["apt"] == {
-        "tool-1.0.deb"
-    }
+    assert site.views()["dnf"] == {"tool-1.0.rpm"} and site.views()["apt"] == {"tool-1.0.deb"}
     urpack("list", "--manifest", site / "manifest.json")
 
 
 def test_a_site_of_the_first_release_is_opened_and_kept(site):
     need("rpmkeys")
-    shutil.copytree(TOP / "tests/fixtures/site-1", site.path)
-    before, retired_key = snapshot(site / "packages"), (site / "key.asc").read_text()
+    stored = TOP / "tests/fixtures/site-1-year"
+    shutil.copytree(stored / "site", site.path)
+    before, key, served = snapshot(site / "packages"), (site / "key.asc").read_text(), site.views()
     pack("dist", release=2)
-    site.publish("dist")
+    with Keyring() as site.keyring:
+        site.keyring.gpg("--import", stored / "test-key.asc")
+        assert f"Serve it at {STORED_URL}/" in site.publish_again("dist").stdout
 
     assert before.items() < snapshot(site / "packages").items()
-    assert len(site.views()["mirrorlist"]) == len(site.views()["apt"]) == 2
-    assert retired_key in (site / "key.asc").read_text()
+    assert all(served[way] < files for way, files in site.views().items())
+    assert (site / "key.asc").read_text() == key
     rpm = ["rpmkeys", "--dbpath", Path("database").resolve()]
     run(*rpm, "--import", site / "key.asc")
-    assert (
-        run(*rpm, "--checksig", *site.path.glob("packages/*.rpm")).stdout.count(
-            "digests signatures OK"
-        )
-        == 2
+    packages = list(site.path.glob("packages/**/*.rpm"))
+    assert run(*rpm, "--checksig", *packages).stdout.count("digests signatures OK") == len(packages)
+
+
+def test_a_site_of_this_format_is_opened_and_kept(site):
+    shutil.copytree(TOP / "tests/fixtures/site-4", site.path)
+    before, served = snapshot(site / "packages"), site.views()
+    Path("nothing").mkdir()
+    with Keyring() as site.keyring:
+        site.keyring.gpg("--import", TOP / "tests/fixtures/site-1-year/test-key.asc")
+        site.publish_again("nothing", "--restore", "2025.2")
+    assert all(
+        snapshot(site / "packages")[name] == before[name]
+        for name in before
+        if not is_unversioned(name) and "." in name
     )
+    assert set(served) == {"dnf", "dnf-el9", "apt", "sums"}
+    assert all(served[way] < files for way, files in site.views().items())
+
+
+def test_publishing_a_sites_packages_anew_takes_its_installers_in_their_order(site, tmp_path):
+    for release in (1, 2, 3):
+        pack(str(release), release=release, formats="deb,sh")
+        site.publish(str(release), keys=[])
+    Path("3/debug").mkdir()
+    assert "leaving out 3/debug, which is a directory" in site.publish("3", keys=[]).stderr
+    anew = Site(tmp_path / "anew", site.keyring, "https://example.org")
+    anew.publish(site / "packages", keys=[])
+    assert len(list(anew.path.rglob(INSTALLER))) == 3
+    assert catalogue(anew)["items"] == catalogue(site)["items"]
+    run("dpkg-deb", "--extract", anew / "oneapi-ur-release.deb", "release")
+    assert "URIs: https://example.org/" in next(Path("release").rglob("*.sources")).read_text()
+
+
+def test_no_rpm_is_served_with_a_plus_sign_in_its_path(site):
+    """zypper does not encode it, and S3 reads it as a space."""
+    roots.stub_package("rpm", "dist", "tool", "1+2")
+    site.publish("dist")
+    assert site.views()["dnf"] == {"tool-1_2.rpm"}
+
+    # As an earlier urpack named it.
+    former = site / "packages/tool-1+2.rpm"
+    (site / "packages/tool-1_2.rpm").rename(former)
+    (site / "listing.json").write_text((site / "listing.json").read_text().replace("1_2", "1+2"))
+    assert "0 of them new" in site.publish("dist").stdout
+    assert site.views()["dnf"] == {"tool-1_2.rpm"} and former.exists()
+    site.publish("dist", "--withdraw", former.name, env=clock_at(time.time() + 8 * 86400))
+    assert site.views()["dnf"] == set() and not former.exists()

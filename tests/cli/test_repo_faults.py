@@ -17,6 +17,7 @@ def sweep(site, arguments, most, kinds=faults.FAULTS):
     old, old_packages = site.views(), snapshot(site / "packages")
     site.publish(*arguments)
     new = site.views()
+    hidden = list(site.path.glob(".withdrawn"))
     assert new != old
 
     def prepare():
@@ -31,7 +32,7 @@ def sweep(site, arguments, most, kinds=faults.FAULTS):
         elif not outcome.fault.startswith("SIG"):
             assert outcome.returncode == 1 and "urpack: " in outcome.stderr
         site.publish(*arguments)
-        assert site.views() == new and not list(site.path.rglob(".*"))
+        assert site.views() == new and list(site.path.rglob(".*")) == hidden
         for name, content in snapshot(site / "packages").items():
             assert content == old_packages.get(name, content)
 
@@ -57,6 +58,7 @@ def test_faults_in_a_later_publish(site, most, kinds):
     listing = site.listing()
     write_json(site / "listing.json", {**listing, "retired": dict.fromkeys(listing["retired"], 0)})
     pack("3", release=3, formats="rpm,deb,sh,tar,whl")
+    pack("3", release="4.el9", formats="rpm")
     sweep(site, ["3", "--withdraw", next(Path("1").glob("*.rpm")).name], most, kinds)
 
 
@@ -121,5 +123,5 @@ def test_publishes_at_the_same_time_lose_nothing(site):
     with ThreadPoolExecutor(len(directories)) as executor:
         list(executor.map(site.publish, directories))
     counts = {way: len(files) for way, files in site.views().items()}
-    assert counts == {"mirrorlist": 4, "baseurl": 4, "apt": 4, "sums": 8}
+    assert counts == {"dnf": 4, "apt": 4, "sums": 8}
     assert not list(site.path.rglob(".*"))

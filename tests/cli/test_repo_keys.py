@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support import need, run
-from support.sites import Keyring, pack
+from support.sites import Keyring, clock_at, pack
 
 
 def rpm_check(site, package, status=0):
@@ -41,24 +41,26 @@ def test_a_passphrase_comes_from_a_file_and_never_from_a_prompt(site):
         site.refuses("dist", "cannot read missing", "--passphrase-file", "missing")
         Path("secret").write_bytes("\ufeffpass wörd %0A\r\n".encode())
         site.publish("dist", "--passphrase-file", "secret")
-        assert len(site.views()) == 4
+        assert len(site.views()) == 3
         site.keyring.stop_agent()
         site.publish("dist", "--passphrase-file", "/dev/stdin", input="pass wörd %0A")
 
 
-def test_a_key_that_rhel_8_cannot_verify_gets_a_warning(site, keyring):
-    pack("dist", formats="rpm")
+def test_a_key_that_some_clients_refuse_must_be_meant(site, keyring):
     curve = keyring.new_key("Curve <curve@example.org>", "ed25519")
-    assert f"RHEL 8 cannot verify key {curve}" in site.publish("dist", keys=[curve]).stderr
+    pack("dist", formats="deb")
+    site.publish("dist", keys=[curve])
+    pack("dist", formats="rpm")
+    site.refuses("dist", f"RHEL 8 cannot verify key {curve}", keys=[curve])
+    assert "harm: RHEL 8" in site.publish("dist", "--force", keys=[curve]).stdout
     assert re.search(r"EdDSA/SHA\d+ Signature.*: OK", rpm_check(site, only_rpm(site / "packages")))
+    assert site.publish_again("dist").stderr == ""
 
-    short = keyring.new_key("Short <short@example.org>", "rsa1024", expires="10d")
-    warnings = site.publish("dist", keys=[short]).stderr
-    assert "RSA of 1024 bits" in warnings and re.search("expires in (9|10) days", warnings)
-    assert "apt 3 refuses it" in warnings
+    short = keyring.new_key("Short <short@example.org>", "rsa1024")
+    refused = site.refuses("dist", "RHEL 8 and apt 3 cannot verify", keys=[curve, short])
+    assert "RSA of 1024 bits" in refused.stderr
     subkey = keyring.add_subkey(short, "ed25519")
-    assert "which is EdDSA" in site.publish("dist", keys=[subkey]).stderr
-    assert site.publish("dist").stderr == ""
+    site.refuses("dist", f"{subkey}, which is EdDSA", keys=[curve, subkey])
 
 
 def test_a_subkey_signs(site, keyring):
@@ -68,16 +70,16 @@ def test_a_subkey_signs(site, keyring):
     keyring.gpg("--quick-add-key", primary, "rsa2048", "sign")
     assert site.publish("dist", keys=["offline@example.org"]).stderr == ""
     assert re.search(r"RSA/SHA\d+ Signature.*: OK", rpm_check(site, only_rpm(site / "packages")))
-    assert len(site.views()) == 4
+    assert len(site.views()) == 3
 
 
-def signer_of(site, *keys):
-    """The key or subkey that urpack says has signed, after checking that it did."""
-    result = site.publish("dist", "--json", keys=keys or None)
+def signer_of(site, *keys, options=(), env=None):
+    """The key or subkey that urpack says has signed, after checking that it did; and its remarks."""
+    result = site.publish("dist", "--json", *options, keys=keys or None, env=env)
     (said,) = json.loads(result.stdout)["signed_with"]
     verdict = site.keyring.gpg("--status-fd=1", "--verify", site / "SHA256SUMS.asc").stdout
     assert f"VALIDSIG {said} " in verdict
-    return said, result.stderr
+    return said, result.stderr + "".join(json.loads(result.stdout)["effects"])
 
 
 def test_a_key_is_found_however_it_is_named_and_the_one_that_signs_is_told(site):
@@ -99,6 +101,7 @@ def test_a_key_is_found_however_it_is_named_and_the_one_that_signs_is_told(site)
         }.items():
             assert signer_of(site, name)[0] == signer, name
         assert f"signed by {key} (subkey {older})\n" in site.publish("dist", keys=[older]).stdout
+        assert f"(subkey {older})" in site.publish_again("dist").stdout
         site.refuses("dist", "gpg --import", keys=[site / "key.asc"])
 
 
@@ -113,27 +116,48 @@ def test_when_a_subkey_expires_every_rpm_still_verifies(site, usage):
         site.refuses("dist", f"pass --sign-key {key}", keys=[first])
 
         # Clients have the primary key, and not the new subkey.
-        signer, warnings = signer_of(site)
+        if usage == "cert":
+            site.refuses("dist", f"no valid copy of key {second}")
+        signer, _ = signer_of(site, options=["--force"] * (usage == "cert"))
         assert signer == (key if usage == "sign" else second)
-        assert ("earlier clients will refuse it" in warnings) == (usage == "cert")
         assert signer_of(site) == (signer, "")
-    assert not published.exists() and len(site.views(unversioned=True)["mirrorlist"]) == 2
+    assert not published.exists() and len(site.views(unversioned=True)["dnf"]) == 3
     for package in site.path.rglob("*.rpm"):
         assert f"key ID {signer[-8:].lower()}: OK" in rpm_check(site, package)
 
 
-def test_a_new_subkey_waits_and_a_later_expiry_is_not_taken_for_known(site):
-    pack("dist", formats="sh")
+def test_a_new_subkey_waits_until_nodes_have_had_time_to_upgrade(site):
+    def after(days):
+        return clock_at(time.time() + days * 86400)
+
+    pack("dist", formats="deb")
     with Keyring() as site.keyring:
         ring = site.keyring
         key = ring.key = ring.new_key("Site <hpc@example.org>", "ed25519", usage="cert")
-        first = ring.add_subkey(key, "ed25519", expires="20d")
-        assert f"key {first} expires in" in signer_of(site)[1]
+        first = ring.add_subkey(key, "ed25519", expires="60d")
+        assert signer_of(site) == (first, "")
+        site.refuses("dist", f"key {first} expires on", env=after(31))
+        second = ring.add_subkey(key, "ed25519")
+        site.refuses("dist", f"publish with --sign-key {key} first", keys=[second])
+
+        signer, remarks = signer_of(site, env=after(31))
+        assert signer == first and "The keys change" in remarks and "Publish again" in remarks
+        assert signer_of(site, env=after(38))[0] == first
+        signer, remarks = signer_of(site, env=after(46))
+        assert signer == second and f"{second} signs from now on" in remarks
+
+
+def test_a_key_that_is_extended_too_late_is_new_to_its_clients(site):
+    pack("dist", formats="deb")
+    with Keyring() as site.keyring:
+        ring = site.keyring
+        ring.key = ring.new_key("Site <hpc@example.org>", "ed25519", expires="60d")
+        site.publish("dist")
         time.sleep(1)  # gpg dates its signatures in seconds
-        ring.gpg("--quick-set-expire", key, "2y", first)
-        ring.add_subkey(key, "ed25519")
-        signer, warnings = signer_of(site)
-        assert signer == first and "the copy that earlier clients have expires in" in warnings
+        ring.gpg("--quick-set-expire", ring.key, "2y")
+        site.refuses("dist", "take the keys by hand", env=clock_at(time.time() + 61 * 86400))
+        assert "The keys change" in signer_of(site)[1]
+        site.publish("dist", env=clock_at(time.time() + 61 * 86400))
 
 
 def test_a_key_whose_signing_secret_is_elsewhere_is_explained(site):
@@ -145,9 +169,10 @@ def test_a_key_whose_signing_secret_is_elsewhere_is_explained(site):
         site.refuses("dist", f"the secret of {subkey}")
 
 
-def test_what_sha1_binds_is_named_with_a_cure_that_ends_the_warning(site):
+def test_what_sha1_binds_is_refused_with_a_cure_that_works(site):
     def cure(key):
-        (command,) = re.findall(r"bound by SHA-1.*: gpg (.*)", signer_of(site, key)[1])
+        refused = site.refuses("dist", "bound by SHA-1", keys=[key])
+        (command,) = re.findall(r": gpg (--cert-digest-algo .*)", refused.stderr)
         return site.keyring.gpg("--status-fd=1", *command.replace("4096", "2048").split()).stdout
 
     pack("dist", formats="sh")
@@ -157,7 +182,8 @@ def test_what_sha1_binds_is_named_with_a_cure_that_ends_the_warning(site):
         cure(key)
         assert signer_of(site, key) == (key, "")
         added = re.search(r"KEY_CREATED . (\w+)", cure(ring.add_subkey(key, extra=ring.WITH_SHA1)))
-        assert "SHA-1" not in signer_of(site, added[1])[1]
+        assert signer_of(site, key)[0] == key
+        assert signer_of(site, added[1])[0] == added[1]
 
 
 def test_a_key_that_cannot_be_used_is_named(site, keyring):
@@ -182,27 +208,30 @@ def test_gpg_conf_cannot_spoil_a_signature_unnoticed(site, keyring, line):
         (keyring.home / "gpg.conf").unlink()
 
 
-def test_rotation_keeps_an_old_key_only_for_the_packages_that_it_signed(site, keyring):
-    old, new = keyring.key, keyring.new_key("Next <next@example.org>")
-    pack("one")
-    site.publish("one", keys=[old, new])
-    assert fingerprints(keyring, site / "key.gpg") == [old, new]
-    assert (
-        keyring.gpg("--status-fd=1", "--verify", site / "dists/stable/InRelease").stdout.count(
-            "VALIDSIG"
-        )
-        == 2
-    )
+@pytest.mark.parametrize("is_revoked", [False, True])
+def test_a_key_is_announced_before_it_signs_and_then_the_former_one_is_gone(site, is_revoked):
+    pack("dist")
+    with Keyring() as site.keyring:
+        ring = site.keyring
+        old, new = ring.new_key("Old <hpc@example.org>"), ring.new_key("Next <next@example.org>")
+        site.publish("dist", keys=[old])
+        for keys in ([new], [new, old]):
+            refused = site.refuses("dist", "could no longer verify", keys=keys)
+            assert f"--sign-key {old} --sign-key {new}" in refused.stderr
+        site.publish("dist", keys=[old, new])
+        assert json.loads(site.publish_again("dist", "--json").stdout)["keys"] == [old, new]
+        verdict = ring.gpg("--status-fd=1", "--verify", site / "dists/stable/InRelease").stdout
+        assert verdict.count("VALIDSIG") == 2
 
-    pack("two", release=2)
-    site.publish("two", keys=[new])
-    assert fingerprints(keyring, site / "key.gpg") == [new] and len(site.views()) == 4
-    assert fingerprints(keyring, site / "key.asc") == [new, old]
-    (unversioned,) = site.path.glob("packages/*/*.rpm")
-    site.publish(
-        "two", "--withdraw", only_rpm("one").name, "--withdraw", unversioned.name, keys=[new]
-    )
-    assert fingerprints(keyring, site / "key.asc") == [new]
+        if is_revoked:
+            ring.revoke(old)
+        site.publish_again("dist", *([] if is_revoked else ["--sign-key", new]))
+        for name in ("key.gpg", "key.asc", "repodata/repomd.xml.key"):
+            assert fingerprints(ring, site / name) == [new]
+    assert len(site.views(unversioned=True)["dnf"]) == 3
+    for package in site.path.rglob("*.rpm"):
+        assert f"key ID {new[-8:].lower()}: OK" in rpm_check(site, package)
+    assert len(list(site.path.glob("packages/*/oneapi-ur-release*"))) == 2
 
 
 def test_rpmsign_and_urpack_each_take_the_others_package(site, keyring):

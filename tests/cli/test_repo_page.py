@@ -75,7 +75,7 @@ def mixed(keyring, tmp_path_factory):
     with Server(top / "site") as server:
         made = Site(top / "site", keyring, server.url)
         made.publish(top / "old", cwd=top)
-        made.publish(top / "new", cwd=top)
+        made.publish(top / "new", "--force", cwd=top)
         yield made
 
 
@@ -85,7 +85,11 @@ def entry_of(site, name):
 
 
 def installs(browser):
-    return [command for command in browser.commands() if " install oneapi" in command]
+    return [
+        command
+        for command in browser.commands()
+        if re.search(" install oneapi(?!-ur-release)", command)
+    ]
 
 
 def test_a_choice_shows_its_commands_needs_and_files(browser, full):
@@ -506,7 +510,7 @@ def test_text_stays_text(browser, site, keyring):
     releases = {"2025.3": {"note": ODD}, "2025.1": {"unavailable": ODD}}
     write_json(Path("manifest.json"), {"package": package, "releases": releases})
     address, site.url = site.url, "https://example.org/it's&amp(100%25)/@NAME@"
-    site.publish("dist", keys=[keyring.new_key(ODD, "ed25519")])
+    site.publish("dist", keys=[keyring.new_key(ODD)])
     browser.visit(address)
     # The vendor, the note, and the key's user before the import and under Verify.
     assert browser.find_element("tag name", "body").text.count(ODD) == 4 and browser.title != "x"

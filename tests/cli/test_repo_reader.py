@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from support import SANITIZED, need, run
-from support.sites import pack
+from support.sites import is_unversioned, pack
 
 CONTROL = "Package: tool\nVersion: 1.0\nArchitecture: all\nMaintainer: A <a@example.org>\nDescription: A tool\n"
 PROVENANCE = {
@@ -165,7 +165,9 @@ def test_one_name_may_bring_each_version_and_one_package_may_have_two_names(site
         put("tool_latest.deb", content)
         site.publish("dist")
     paths = [path for path, sha256 in site.debs() if site.checked(path, sha256)]
-    assert [Path(path).name for path in paths] == ["tool_current.deb"] * 2
+    assert [Path(path).name for path in paths if not is_unversioned(path)] == [
+        "tool_current.deb"
+    ] * 2
 
 
 def source_package(version, parts):
@@ -240,6 +242,7 @@ def test_a_package_cannot_speak_for_the_index(site):
         )
 
     index = (site / "dists/stable/main/binary-amd64/Packages").read_text()
+    index = index.partition("Package: oneapi-ur-release\n")[0]
     assert own_lines(index) == own_lines(expected)
     assert index.endswith(
         f"\tmore\nFilename: packages/tool.deb\nSize: {len(content)}\nSHA256: {hashlib.sha256(content).hexdigest()}\n\n"
@@ -252,4 +255,4 @@ def test_each_architecture_has_its_index_and_all_is_in_each(site):
     site.publish("dist", keys=[])
     assert "Architectures: amd64 arm64\n" in (site / "dists/stable/Release").read_text()
     indexes = sorted(site.path.glob("dists/stable/main/binary-*/Packages"))
-    assert [index.read_text().count("Package:") for index in indexes] == [1, 2]
+    assert [index.read_text().count("Package: tool") for index in indexes] == [1, 2]

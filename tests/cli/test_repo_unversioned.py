@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support import TOP, VERSION, libraries, need, roots, run, snapshot, urpack, write_json
-from support.sites import PACKAGE, UNVERSIONED, Site, is_unversioned, pack, pack_for_glibc_2_34
+from support.sites import PACKAGE, UNVERSIONED, Site, pack, pack_for_glibc_2_34
 
 OLDER = f"{UNVERSIONED}-2025.2"
 
@@ -18,7 +18,7 @@ def unversioned(site, kind="deb"):
     need("rpm", "dpkg-deb")
     found = []
     for entry in site.listing()["files"]:
-        if entry["kind"] != kind or entry.get("withdrawn") or not is_unversioned(entry["path"]):
+        if entry["kind"] != kind or entry.get("withdrawn") or "brings" not in entry:
             continue
         path = site / entry["path"]
         if kind == "deb":
@@ -57,7 +57,7 @@ def test_its_version_never_goes_back(site):
     pack("dist", formats="deb")
     site.publish("dist", keys=[])
     listing = site.listing()
-    listing["files"][-1]["version"] = "29990101-7"
+    next(entry for entry in listing["files"] if "brings" in entry)["version"] = "29990101-7"
     write_json(site / "listing.json", listing)
     pack("dist", formats="deb", oneapi="2025.2")
     (_, added) = json.loads(site.publish("dist", "--json", keys=[]).stdout)["added"]
@@ -91,7 +91,7 @@ def builds(site):
     return {
         way: sorted(build_in(name) for name in names)
         for way, names in site.views().items()
-        if way not in ("sums", "baseurl")
+        if way != "sums"
     }
 
 
@@ -102,11 +102,11 @@ def test_a_distribution_sees_its_own_builds_and_else_those_that_it_can_run(site)
     assert site.publish("dist").stderr == ""
     for_el8 = ["2025.2-4.el8", "2025.3-1.el8"]
     assert builds(site) == {
-        "mirrorlist": for_el8,
-        "mirrorlist-el8": for_el8,
-        "mirrorlist-el9": ["2025.2-4.el8", "2025.3-1.el9"],
+        "dnf": for_el8,
+        "dnf-el8": for_el8,
+        "dnf-el9": ["2025.2-4.el8", "2025.3-1.el9"],
     }
-    assert f"mirrorlist={site.url}/mirrorlist-el9\n" in (site / "oneapi-ur-el9.repo").read_text()
+    assert f"baseurl={site.url}/channels/el9/\n" in (site / "oneapi-ur-el9.repo").read_text()
 
     warnings = site.publish(
         "dist", "--withdraw", f"{PACKAGE}-2025.3.urpack{VERSION}-1.el8.x86_64.rpm"
@@ -140,17 +140,25 @@ def test_the_catalogue_names_the_installer_that_runs_on_the_most_systems(site):
     assert item["filename"].endswith(".el8.sh")
 
 
-def test_a_build_that_would_stop_a_clients_upgrades_is_named(site):
+def test_a_build_that_would_stop_a_clients_upgrades_is_refused(site):
     pack("dist", formats="rpm")
     site.publish("dist")
     pack_for_glibc_2_34("dist", "2.el8", formats="rpm")
-    assert "is left out of oneapi-ur-el8.repo: it needs glibc 2.34" in site.publish("dist").stderr
+    refused = site.refuses("dist", "clients of oneapi-ur-el8.repo could not upgrade")
+    assert "it needs glibc 2.34" in refused.stderr
+    site.publish("dist", "--force")
     assert builds(site) == {
-        "mirrorlist": ["2025.3-1"],
-        "mirrorlist-el8": ["2025.3-1"],
+        "dnf": ["2025.3-1"],
+        "dnf-el8": ["2025.3-1"],
     }
     pack_for_glibc_2_34("dist", "3", formats="rpm")
-    assert re.search("upgrades now fail on .*RHEL 8", site.publish("dist").stderr)
+    assert re.search("fail on .*RHEL 8", site.refuses("dist", "upgrades would fail").stderr)
+
+    # Having once withdrawn such a build does not make the next one harmless.
+    site.publish("dist", "--force")
+    site.publish("dist", "--withdraw", f"{PACKAGE}-2025.3.urpack{VERSION}-3.x86_64.rpm")
+    pack_for_glibc_2_34("dist", "4", formats="rpm")
+    site.refuses("dist", "upgrades would fail")
 
 
 def test_the_program_for_nodes_is_shown_only_where_it_runs(site):
@@ -160,18 +168,21 @@ def test_the_program_for_nodes_is_shown_only_where_it_runs(site):
     (node,) = [entry for entry in site.listing()["files"] if entry["name"] == "oneapi-ur"]
     runs_on_el8 = int(node["glibc"].split(".")[1]) <= 28
     views, name = site.views(), Path(node["path"]).name
-    assert name in views["mirrorlist"] and (name in views["mirrorlist-el8"]) == runs_on_el8
+    assert name in views["dnf"] and (name in views["dnf-el8"]) == runs_on_el8
 
 
 def test_a_stored_site_with_channels_is_opened_and_kept(site):
     shutil.copytree(TOP / "tests/fixtures/site-2", site.path)
     before = snapshot(site / "packages")
     Path("nothing").mkdir()
-    site.publish("nothing")
-    assert snapshot(site / "packages") == before
+    # The secret of its key is gone, and with another key each rpm is signed again.
+    site.publish("nothing", "--force")
+    after = snapshot(site / "packages")
+    assert all(after[name] == before[name] for name in before if name.endswith(".deb"))
+    assert (site / "mirrorlist-el9").read_text() == f"{site.url}/channels/el9/\n"
     assert builds(site) == {
-        "mirrorlist": ["2025.3-1.el8"],
-        "mirrorlist-el8": ["2025.3-1.el8"],
-        "mirrorlist-el9": ["2025.3-1.el9"],
+        "dnf": ["2025.3-1.el8"],
+        "dnf-el8": ["2025.3-1.el8"],
+        "dnf-el9": ["2025.3-1.el9"],
         "apt": ["2025.3-1"],
     }

@@ -83,11 +83,14 @@ def test_the_publishers_own_index_pages_are_neither_replaced_nor_removed(site):
 
 def test_a_stored_site_with_wheels_is_opened_and_kept(site):
     shutil.copytree(TOP / "tests/fixtures/site-3", site.path)
-    before = {name: snapshot(site / name) for name in ("packages", "simple")}
+    wheel = next(site.path.glob("packages/*.whl"))
+    before = wheel.read_bytes(), snapshot(site / "simple")
     Path("nothing").mkdir()
-    assert json.loads(site.publish("nothing", "--json").stdout)["added"] == []
-    assert {name: snapshot(site / name) for name in before} == before
-    assert all(site.views()[way] for way in ("pip", "apt", "mirrorlist"))
+    # The secret of its key is gone.
+    added = json.loads(site.publish("nothing", "--force", "--json").stdout)["added"]
+    assert all("oneapi-ur-release" in path for path in added)
+    assert (wheel.read_bytes(), snapshot(site / "simple")) == before
+    assert all(site.views()[way] for way in ("pip", "apt", "dnf"))
 
 
 def odd_wheel(version="1.0", name=None, info=None, members=None):

@@ -1,6 +1,5 @@
 """Real dnf, zypper and apt against a site on loopback."""
 
-import itertools
 import re
 import shutil
 import time
@@ -8,14 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support import ENVIRONMENT, TOP, VERSION, conda_prefix, snapshot
+from support import ENVIRONMENT, TOP, VERSION, conda_prefix, roots, snapshot
 from support.clients import MANAGERS, Client
 from support.machine import script
 from support.sample import build_sample
-from support.sites import PACKAGE, UNVERSIONED, Keyring, clock_at, pack, pack_for_glibc_2_34
+from support.sites import PACKAGE, STORED_URL, UNVERSIONED, clock_at, pack, pack_for_glibc_2_34
 from support.suites import Suite, suites
-
-RPM_MANAGERS = pytest.mark.parametrize("client", ["dnf", "zypper"], indirect=True)
 
 
 @pytest.fixture(params=["host", *suites()])
@@ -41,7 +38,7 @@ def test_install_upgrade_downgrade_and_remove(client, site):
     client.add(site).refresh()
     client("install", PACKAGE)
     assert client.adapter() == first
-    # Only zypper looks in the snapshot for a package, and then goes on to the next line.
+    # zypper also asks for files that few repositories have.
     assert client.manager == "zypper" or all(status == 200 for status, _ in site.server.log)
 
     second = pack("two", release=2)
@@ -121,49 +118,77 @@ def test_a_publish_from_a_clock_that_is_behind_reaches_the_client(client, site):
     assert client.adapter() == second
 
 
-def test_a_publish_between_any_two_requests_does_no_harm(client, site):
-    """The worst timing, made certain: the site changes after each index file that the client gets."""
+@pytest.mark.parametrize("client", ["dnf", "apt"], indirect=True)
+def test_a_publish_between_two_requests_does_no_harm(client, site):
+    """The worst timing, made certain. dnf tries again by itself; zypper's user has to."""
     pack("dist")
     site.publish("dist")
-    client.add(site).forget()
-    releases = itertools.count(2)
+    client.add(site).refresh()
+    client.forget()
+    pack("dist", release=2, formats=client.kind)
+    published = []
 
-    def publish_again(path):
-        if re.search(r"(mirrorlist|repomd\.xml(\.asc)?|InRelease)$", path):
-            pack("dist", release=next(releases), formats=client.kind)
-            site.publish("dist")
+    def publish_once(path):
+        if re.search(r"(repomd\.xml|InRelease)$", path) and not published:
+            published.append(site.publish("dist"))
 
-    site.server.after_open = publish_again
+    site.server.after_open = publish_once
     client.refresh()
-    site.server.after_open = lambda path: None
     client("install", PACKAGE)
-    assert client.adapter() and next(releases) > 2
+    assert client.adapter() and published
 
 
 @pytest.mark.slow
-@RPM_MANAGERS
-def test_the_same_timing_does_break_a_client_of_the_plain_address(client, site):
-    """The limit that the docs state, and the proof that the test above can fail."""
-    pack("dist")
+@pytest.mark.parametrize("system", ["host"])
+def test_a_withdrawal_leaves_the_adapter_on_a_node_that_has_it(client, site):
+    kept = pack("dist", formats=client.kind)
+    pack("dist", formats=client.kind, oneapi="2025.2")
+    roots.stub_package(client.kind, "dist", "oneapi-ur")
     site.publish("dist")
-    repo = site / "oneapi-ur.repo"
-    repo.write_text(re.sub(r"mirrorlist=.*", f"baseurl={site.url}/", repo.read_text()))
     client.add(site).refresh()
-    client("install", PACKAGE)
-    client.forget()
-    releases = itertools.count(2)
+    client("install", UNVERSIONED)
 
-    def publish_again(path):
-        pack("dist", release=next(releases), formats="rpm")
-        site.publish("dist")
+    # The node never sees the second of these, and must get past it.
+    pack("dist", formats=client.kind, oneapi="2026.1")
+    site.publish("dist")
+    site.publish("dist", "--withdraw", PACKAGE, "--withdraw", "2026.1")
+    assert re.search(rf"{UNVERSIONED}\W+(x86_64 +)?\d{{8}}-3", client.upgrade().stdout)
+    if client.manager == "zypper":
+        assert PACKAGE not in client("packages", "--unneeded").stdout
+    else:
+        client("autoremove")
+    assert client.adapter() == kept
 
-    site.server.after_open = publish_again
-    result = client.refresh(status=None)
-    assert result.returncode != 0 and "signature" in said(result).lower()
+    client("remove", PACKAGE)
+    site.publish("dist", "--restore", PACKAGE)
+    client.upgrade()
+    assert client.adapter() == kept
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("system", ["host"])
+@pytest.mark.parametrize("stored, channel", [("site-2", "el9"), ("site-3", None)])
+def test_a_client_of_a_stored_site_goes_on_with_its_own_settings(client, site, stored, channel):
+    """Format 1 is in test_repository_year.py. The secrets of these two sites' keys are gone."""
+    shutil.copytree(TOP / "tests/fixtures" / stored, site.path)
+    # The proxy stands in for the stored address, and does not speak TLS.
+    for path in [*site.path.glob("oneapi-ur*"), *site.path.glob("mirrorlist*")]:
+        path.write_text(path.read_text().replace("https:", "http:"))
+    client.env = {"http_proxy": site.server.url}
+    client.add(site, channel if client.kind == "rpm" else None).refresh()
+    settings = client.settings.read_text()
+
+    adapter = pack("dist", f"2.{channel}" if channel and client.kind == "rpm" else 2, client.kind)
+    result = site.publish_again("dist", "--sign-key", site.keyring.key, "--force")
+    assert result.stdout.count("harm: ") == 1 and f"Serve it at {STORED_URL}/" in result.stdout
+    client.trust(site).upgrade()
+    client("install", UNVERSIONED)
+    assert client.adapter() == adapter and client.settings.read_text() == settings
 
 
 @pytest.mark.exhaustive
-def test_a_client_that_polls_during_50_publishes_never_fails(client, site):
+@pytest.mark.parametrize("client", ["apt"], indirect=True)
+def test_apt_never_fails_during_50_publishes(client, site):
     pack("0")
     site.publish("0")
     client.add(site).refresh()
@@ -179,49 +204,6 @@ def test_a_client_that_polls_during_50_publishes_never_fails(client, site):
         publisher.result()
     client.upgrade()
     assert polls > 1 and client.adapter() == adapters[-1]
-    print(f"{polls} polls by {client.manager}")
-
-
-@pytest.mark.slow
-def test_key_rotation_as_the_docs_describe_it(client, site, keyring):
-    old, new = keyring.key, keyring.new_key(f"Next {site.url} <next@example.org>")
-    pack("one")
-    site.publish("one", keys=[old])
-    client.add(site).refresh()
-    client("install", PACKAGE)
-
-    announced = pack("two", release=2)
-    site.publish("two", keys=[old, new])
-    client.upgrade()
-    assert client.adapter() == announced
-
-    client.add(site)
-    latest = pack("three", release=3)
-    site.publish("three", keys=[new])
-    client.upgrade()
-    assert client.adapter() == latest
-
-
-@pytest.mark.slow
-def test_a_newcomer_after_a_rotation_can_install_what_the_old_key_signed(client, site, keyring):
-    adapter = pack("dist")
-    site.publish("dist")
-    site.publish("dist", keys=[keyring.new_key(f"Next {site.url} <next@example.org>")])
-    client.add(site).refresh()
-    client("install", PACKAGE)
-    assert client.adapter() == adapter
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("client", ["zypper", "apt"], indirect=True)
-def test_a_key_that_the_client_never_took_is_refused(client, site, keyring):
-    pack("dist")
-    site.publish("dist")
-    client.add(site).refresh()
-    site.publish("dist", keys=[keyring.new_key(f"Next {site.url} <next@example.org>")])
-    client.forget()
-    result = client.refresh(status=None)
-    assert result.returncode != 0 and re.search("(?i)key", said(result))
 
 
 @pytest.mark.slow
@@ -273,17 +255,6 @@ def test_source_and_debug_packages_come_through_the_package_manager(client, site
 
 
 @pytest.mark.slow
-@RPM_MANAGERS
-def test_a_mirror_list_whose_snapshot_is_gone_still_leads_to_the_packages(client, site):
-    adapter = pack("dist")
-    site.publish("dist")
-    shutil.rmtree(site / "snapshots")
-    client.add(site).refresh()
-    client("install", PACKAGE)
-    assert client.adapter() == adapter
-
-
-@pytest.mark.slow
 @pytest.mark.parametrize("system", ["host"])
 def test_a_site_on_a_shared_file_system(client, site):
     adapter = pack("dist")
@@ -304,7 +275,7 @@ def test_each_suites_createrepo_gives_a_whole_site(suite, site, tmp_path):
     )
     pack("dist", formats="rpm")
     site.publish("dist", env={"PATH": f"{tmp_path}/bin:{ENVIRONMENT['PATH']}"})
-    assert [len(files) for files in site.views().values()] == [1, 1, 1]
+    assert [len(files) for files in site.views().values()] == [1, 1]
 
 
 @pytest.mark.slow
@@ -358,44 +329,13 @@ def test_an_odd_address_leads_to_a_distributions_packages(client, site, scheme):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "system, client",
-    [
-        *(("host", manager) for manager in MANAGERS),
-        *(pytest.param("trixie", manager, marks=pytest.mark.exhaustive) for manager in MANAGERS),
-        pytest.param("sid", "dnf5", marks=pytest.mark.exhaustive),
-    ],
-    indirect=["client"],
-)
-def test_a_client_takes_the_key_again_as_the_docs_say(client, site):
-    """With a primary key that cannot sign, a new subkey must be brought to each client."""
-    with Keyring() as site.keyring:
-        key = site.keyring.key = site.keyring.new_key_with_subkey("cert")
-        adapter = pack("dist", formats=client.kind)
-        site.publish("dist")
-        client.add(site).refresh()
-        client("install", UNVERSIONED)
-        client("remove", UNVERSIONED, PACKAGE)
-        site.keyring.replace_subkey(key)
-        assert "earlier clients will refuse it" in site.publish("dist").stderr
-
-    client.forget()
-    if not client.is_dnf5:  # which fetches the key again by itself
-        results = [client.refresh(status=None), client("install", PACKAGE, status=None)]
-        assert any(result.returncode for result in results)
-        client.forget_key(key, (TOP / "docs/publish.md").read_text())
-        client.add(site).refresh()
-    client("install", UNVERSIONED)
-    assert client.adapter() == adapter
-
-
-@pytest.mark.slow
 @pytest.mark.parametrize("system, client", [("trixie", "apt")], indirect=["client"])
 def test_apt_3_refuses_a_key_bound_by_sha1_until_it_is_cured_as_told(client, site, keyring):
     assert (client.path / "usr/bin/sqv").exists()
     key = keyring.new_key(f"Old {site.url} <old@example.org>", extra=keyring.WITH_SHA1)
     adapter = pack("dist", formats="deb")
-    cure = re.search(r"SHA-1.*: gpg (.*)", site.publish("dist", keys=[key]).stderr)[1]
+    cure = re.search(r"anew: gpg (.*)", site.refuses("dist", "SHA-1", keys=[key]).stderr)[1]
+    site.publish("dist", "--force", keys=[key])
     with pytest.raises(AssertionError, match="SHA1 is not considered secure"):
         client.add(site).refresh()
 

@@ -10,7 +10,7 @@ import pytest
 from support import TOP, libraries, need, run, snapshot, urpack
 from support.clients import MANAGERS, Client
 from support.sample import copy_sample
-from support.sites import STORED_URL, UNVERSIONED, Keyring, is_unversioned
+from support.sites import UNVERSIONED, Keyring, is_unversioned
 from support.upstream import Server, commit_all, git_backend, pinned_manifest
 
 # Written by urpack at commit d12c97d, with adapters for 2025.2 and 2025.3. Its key was made for
@@ -60,7 +60,7 @@ class Year:
         urpack("update", *update)
         urpack("build", "--site", self.site.path, "--cuda", self.kit / "cuda", "--cache", "cache")
         self.expect(Path("dist").glob("*.deb"))
-        self.published = json.loads(self.site.publish("dist", "--json", *publish).stdout)
+        self.published = json.loads(self.site.publish_again("dist", "--json", *publish).stdout)
         return {Path(path).name for path in self.published["added"] if not is_unversioned(path)}
 
     def check(self, client):
@@ -90,11 +90,9 @@ def test_a_year(system, managers, site, tag_upstream, kit, tmp_path):
         return client
 
     shutil.copytree(STORED / "site", site.path)
-    site.url = STORED_URL
     with Keyring() as site.keyring:
         site.keyring.gpg("--import", STORED / "test-key.asc")
         (key,) = site.listing()["keys"]
-        site.keyring.key = key
 
         # The clients are set up from the stored site, and never again.
         clients = [new_client(manager, manager) for manager in managers]

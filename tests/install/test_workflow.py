@@ -131,7 +131,7 @@ def test_a_new_tag_a_quiet_week_and_a_tag_that_breaks(site, keyring, tag_upstrea
     served = [path for path in site.path.glob("packages/**/*") if path.is_file()]
     assert attested == {path.name: path.read_bytes() for path in served}
     views = site.views(unversioned=True)
-    assert set(attested) == views["sums"] and len(attested) == 9 and len(views["pip"]) == 1
+    assert set(attested) == views["sums"] and len(attested) == 11 and len(views["pip"]) == 1
     assert not any(Path("run-2/publish/new").iterdir())
     for name, commits in (("main", "2"), ("pages", "1")):
         counted = run("git", "-C", f"{name}.git", "rev-list", "--count", "HEAD")

@@ -8,14 +8,27 @@ import os
 import re
 import shutil
 import time
+from functools import cache
+from pathlib import Path
 
 import pytest
 
-from support import libraries, need, roots, run
+from support import ENVIRONMENT, libraries, need, roots, run
 from support.suites import Suite
 
 MANAGERS = ("dnf", "zypper", "apt")
+RELEASE = "oneapi-ur-release"
 SUITE_PACKAGES = ("rpm", "dnf", "zypper", "curl", "ca-certificates")
+
+SETTINGS = {
+    "dnf": "etc/yum.repos.d/oneapi-ur.repo",
+    "zypper": "etc/zypp/repos.d/oneapi-ur.repo",
+    "apt": "etc/apt/sources.list.d/oneapi-ur.sources",
+}
+APT_DIRECTORIES = [
+    *(f"etc/apt/{name}" for name in ("keyrings", "preferences.d", "apt.conf.d")),
+    *(f"var/{name}/apt" for name in ("cache", "lib", "log")),
+]
 
 # Debian's rpm would otherwise keep its database in the home directory.
 RPM_MACROS = "%_dbpath /var/lib/rpm\n%_pkgverify_level {level}\n"
@@ -23,6 +36,19 @@ RPM_MACROS = "%_dbpath /var/lib/rpm\n%_pkgverify_level {level}\n"
 
 def without_sudo(commands):
     return f'set -e\nsudo() {{ "$@"; }}\n{commands}'
+
+
+@cache
+def rpm_program():
+    """A tree with this machine's rpm, which oneapi-ur-release runs inside a root."""
+    tree = roots.lasting_directory()
+    program = shutil.which("rpm", path=ENVIRONMENT["PATH"])
+    needed = re.findall(r"(/\S+) \(0x", run("ldd", program).stdout)
+    settings = [path for path in Path("/usr/lib/rpm").glob("*") if path.is_file()]
+    run("cp", "--parents", "--dereference", program, f"{program}keys", *needed, *settings, tree)
+    (tree / "etc/rpm").mkdir(parents=True)
+    (tree / "etc/rpm/macros").write_text(RPM_MACROS.format(level="all"))
+    return tree
 
 
 class Client:
@@ -44,7 +70,12 @@ class Client:
         if not self.suite:
             need("bwrap", "apt-get" if manager == "apt" else manager)
             roots.ROOTS[self.kind](self.path).install(runtime)
-        for place in ("root", "etc/yum.repos.d", "etc/zypp/repos.d", "etc/apt/sources.list.d"):
+            (directory / "apt.conf").write_text(
+                f'Dir "{self.path}"; APT::Sandbox::User "root"; Dpkg::Use-Pty "false";\n'
+                f'DPkg::Options {{ "--root={self.path}"; "--log=/dev/null"; }};\n'
+            )
+        self.settings = self.path / SETTINGS[manager]
+        for place in ("root", self.settings.parent, *(APT_DIRECTORIES * (manager == "apt"))):
             (self.path / place).mkdir(parents=True, exist_ok=True)
         self.demand_signatures(False)
         if self.suite:
@@ -100,40 +131,58 @@ class Client:
             pytest.skip(
                 "sid's zypper cannot read rpm 6's verdict, and calls even rpmsign's packages unsigned"
             )
-        if self.suite:
-            commands = site.page_commands(self.manager)[0]
-            commands = commands.replace(f"{site.url}/oneapi-ur.", f"{site.url}/{name}.")
-            self.suite.run("sh", "-c", without_sudo(commands), env=self.env)
-        elif self.manager == "apt":
-            self.add_to_apt(site, name)
-        else:
-            place = "etc/yum.repos.d" if self.manager == "dnf" else "etc/zypp/repos.d"
-            shutil.copy(site / f"{name}.repo", self.path / place / "oneapi-ur.repo")
-            if (site / "key.asc").exists():
-                self.sandboxed(
-                    "rpm", "--root", self.path, "--import", site / "key.asc", also=site.path
-                )
+        if not self.suite:
+            shutil.copy(site / f"{name}{self.settings.suffix}", self.settings)
+            return self.trust(site)
+        commands = site.page_commands(self.manager)[0]
+        commands = commands.replace(f"{site.url}/oneapi-ur.", f"{site.url}/{name}.")
+        # The last line would ask questions.
+        commands, installs, package = commands.partition(f"\nsudo {self.manager} install ")
+        self.suite.run("sh", "-c", without_sudo(commands), env=self.env)
         self.demand_signatures((site / "key.asc").exists())
+        if installs:
+            self("install", package)
         return self
 
-    def add_to_apt(self, site, name):
-        for place in (
-            "etc/apt/keyrings",
-            "etc/apt/preferences.d",
-            "etc/apt/apt.conf.d",
-            "var/cache/apt",
-            "var/lib/apt",
-            "var/log/apt",
-        ):
-            (self.path / place).mkdir(parents=True, exist_ok=True)
-        sources = (site / f"{name}.sources").read_text().replace(": /etc/", f": {self.path}/etc/")
-        (self.path / "etc/apt/sources.list.d/oneapi-ur.sources").write_text(sources)
-        if (site / "key.gpg").exists():
+    def trust(self, site):
+        """Takes the site's keys by hand."""
+        is_signed = (site / "key.asc").exists()
+        if is_signed and self.manager == "apt":
             shutil.copy(site / "key.gpg", self.path / "etc/apt/keyrings/oneapi-ur.gpg")
-        (self.directory / "apt.conf").write_text(
-            f'Dir "{self.path}"; APT::Sandbox::User "root"; Dpkg::Use-Pty "false";\n'
-            f'DPkg::Options {{ "--root={self.path}"; "--log=/dev/null"; }};\n'
-        )
+        elif is_signed:
+            shutil.copy(site / "key.asc", self.path / "root")
+            self.rpm("--import", (Path("/") if self.suite else self.path) / "root/key.asc")
+        self.demand_signatures(is_signed)
+        return self
+
+    def rpm(self, *arguments):
+        if self.suite:
+            return self.suite.run("rpm", *arguments)
+        return self.sandboxed("rpm", "--root", self.path, *arguments)
+
+    def install_release(self, site=None):
+        """Installs oneapi-ur-release from the repository, or as the file at the top of `site`."""
+        if self.kind == "rpm" and not self.suite:
+            shutil.copytree(rpm_program(), self.path, dirs_exist_ok=True)
+        if not site:
+            self.refresh()
+            self("install", RELEASE)
+        elif self.kind == "deb":
+            self.install_file(Path(shutil.copy(site / f"{RELEASE}.deb", self.directory)))
+        else:
+            self.trust(site)("install", f"{site.url}/{RELEASE}.rpm")
+        return self
+
+    def trusted_keys(self, keyring):
+        """Each key and subkey that rpm or apt has for the site, with its expiry or 0."""
+        if self.kind == "deb":
+            keys = self.path / "etc/apt/keyrings/oneapi-ur.gpg"
+        else:
+            keys = self.directory / "trusted.asc"
+            keys.write_text(self.rpm("-q", "gpg-pubkey", "--qf=%{description}\\n").stdout)
+        shown = keyring.gpg("--with-colons", "--show-keys", keys).stdout
+        found = re.findall(r"^[ps]ub:(?:[^:]*:){5}(\d*):.*\nfpr:+(\w+):", shown, re.M)
+        return {fingerprint: int(expiry or 0) for expiry, fingerprint in found}
 
     def sandboxed(self, *argv, also=None, **options):
         return run(
@@ -157,6 +206,8 @@ class Client:
                 for place in ("/run", "/tmp", "/var/tmp", "/var/log")
                 for word in ("--tmpfs", place)
             ),
+            # A .sources file names its keyring from the top of the machine, not of the root.
+            *(["--bind", self.path / "etc/apt", "/etc/apt"] if self.manager == "apt" else []),
             "--bind",
             self.directory,
             self.directory,
@@ -187,6 +238,11 @@ class Client:
         if self.suite:
             return self.suite.run(*program, *arguments, env=self.env, **options)
         rooted = {"dnf": [f"--installroot={self.path}"], "zypper": ["--root", self.path], "apt": []}
+        # dnf looks for a key's file on the machine, even when it works on another root.
+        if self.settings.exists() and (
+            key := re.search("file://(/etc/.*)", self.settings.read_text())
+        ):
+            rooted["dnf"].append(f"--setopt=oneapi-ur.gpgkey=file://{self.path}{key[1]}")
         return self.sandboxed(*program, *rooted[self.manager], *arguments, **options)
 
     def refresh(self, **options):
@@ -194,7 +250,7 @@ class Client:
         return self(*words[self.manager].split(), **options)
 
     def upgrade(self):
-        # zypper keeps a mirror list for ten minutes. This stands in for the wait.
+        # zypper keeps the mirror list of an earlier site for ten minutes. This stands in for the wait.
         for cached in self.path.glob("var/cache/zypp/raw/*/mirrorlist*"):
             os.utime(cached, (time.time() - 601,) * 2)
         self.refresh()
@@ -210,16 +266,6 @@ class Client:
         ):
             for path in self.path.glob(pattern):
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
-
-    def forget_key(self, fingerprint, docs):
-        """Runs the lines of the docs that make rpm and this package manager drop the site's key."""
-        for line in re.findall(rf"^sudo (.*?) +# .*\b{self.manager}\b", docs, re.M):
-            line = line.replace("ID", fingerprint[-8:].lower())
-            if self.suite:
-                self.suite.run("sh", "-c", line)
-            else:
-                line = line.replace(" /var", f" {self.path}/var")
-                self.sandboxed("sh", "-c", line.replace("rpm ", f"rpm --root {self.path} "))
 
     def adapter(self, release="2025.3"):
         """The bytes that oneAPI's loader would find, or None."""

@@ -11,6 +11,7 @@ import tempfile
 import threading
 import time
 import zipfile
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -98,6 +99,13 @@ class Keyring:
     def add_subkey(self, key, algorithm="rsa2048", expires="never", extra=()):
         arguments = ["--status-fd=1", *extra, "--quick-add-key", key, algorithm, "sign", expires]
         return re.search(r"KEY_CREATED . (\w+)", self.gpg(*arguments).stdout)[1]
+
+    def revoke(self, key):
+        certificate = (self.home / f"openpgp-revocs.d/{key}.rev").read_text()
+        self.gpg("--import", input=certificate.replace(":-----BEGIN", "-----BEGIN"))
+
+    def revoke_first_subkey(self, key):
+        self.gpg("--command-fd=0", "--edit-key", key, input="key 1\nrevkey\ny\n1\n\ny\nsave\n")
 
     def new_key_with_subkey(self, usage):
         """A key of some age. `usage` is that of the primary key: "sign" or "cert"."""
@@ -243,6 +251,15 @@ class Site:
             **options,
         )
 
+    def publish_again(self, packages, *arguments, env=None, **options):
+        """As the weekly job does, with the address and the keys that the site remembers."""
+        env = {**self.keyring.env, **(env or {})}
+        return urpack("repo", packages, "--output", self.path, *arguments, env=env, **options)
+
+    def mirror(self, source, *arguments, **options):
+        """Makes this site a copy of `source`, with no GnuPG home and so no secret key."""
+        return urpack("mirror", source, self.path, "--base-url", self.url, *arguments, **options)
+
     def refuses(self, packages, complaint, *arguments, status=1, **options):
         """Asserts that the publish fails for that cause, and that the site stays as it was."""
         before = snapshot(self.path)
@@ -296,7 +313,9 @@ class Site:
         }
         assert len(lists["primary"]) == len(lists["filelists"]) == len(lists["other"])
         for package in lists["primary"]:
-            yield package.find("{*}location").get("href"), package.find("{*}checksum").text
+            location = package.find("{*}location")
+            assert list(location.keys()) == ["href"]
+            yield Path(top, location.get("href")), package.find("{*}checksum").text
 
     def debs(self, suite="stable"):
         release = self.verified(self / "dists" / suite / "InRelease")
@@ -320,11 +339,11 @@ class Site:
         The packages that the site makes itself are checked too, but named only on request.
         """
         found = {}
-        for mirror_list in self.path.glob("mirrorlist*"):
-            snapshot_url = mirror_list.read_text().split()[0]
-            found[mirror_list.name] = self.rpms(snapshot_url[len(self.url) + 1 :])
         if (self / "repodata/repomd.xml").exists():
-            found["baseurl"] = self.rpms("")
+            found["dnf"] = self.rpms("")
+        for repomd in self.path.glob("channels/*/repodata/repomd.xml"):
+            channel = repomd.parents[1]
+            found[f"dnf-{channel.name}"] = self.rpms(channel.relative_to(self.path))
         for release in self.path.glob("dists/*/InRelease"):
             suite = release.parent.name
             found["apt" if suite == "stable" else f"apt-{suite}"] = self.debs(suite)
@@ -346,10 +365,16 @@ class Site:
         }
 
 
+@contextmanager
+def served_site(path, keyring):
+    with Server(path) as server:
+        made = Site(path, keyring, server.url)
+        made.server = server
+        yield made
+
+
 @pytest.fixture
 def site(tmp_path, keyring):
     """A site that is yet to be published, and its server."""
-    with Server(tmp_path / "site") as server:
-        made = Site(tmp_path / "site", keyring, server.url)
-        made.server = server
+    with served_site(tmp_path / "site", keyring) as made:
         yield made

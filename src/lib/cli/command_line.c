@@ -60,6 +60,7 @@ bool command_parse(struct pool *pool, const struct command *command, char **word
 {
 	struct option_specs specs = options_of(pool, command);
 	const char *see = text_format(pool, "see '%s %s --help'", program_name, command->name);
+	bool takes_two = command->operand && strchr(command->operand, ' ');
 	bool ok = true, options_ended = false;
 	struct error later;
 
@@ -72,15 +73,20 @@ bool command_parse(struct pool *pool, const struct command *command, char **word
 			ok &= parse_option(pool, specs, &words, args, first);
 		else if (command->operand && !args->operand)
 			args->operand = *words;
+		else if (takes_two && !args->second_operand)
+			args->second_operand = *words;
 		else
 			ok = fail_usage(first, see, "unexpected argument '%s'",
 					url_public(pool, *words));
 	}
 
 	bool needs_operand = command->operand && command->operand[0] != '[';
+	const char *last = takes_two ? args->second_operand : args->operand;
 
-	if (ok && needs_operand && !args->operand && !arguments_has(args, "help"))
-		return fail_usage(err, see, "%s needs a %s", command->name, command->operand);
+	if (ok && needs_operand && !last && !arguments_has(args, "help"))
+		return fail_usage(
+			err, see, "%s needs a %s", command->name,
+			names_join(pool, names_split(pool, command->operand, " "), " and a "));
 	return ok;
 }
 

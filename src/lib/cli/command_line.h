@@ -27,12 +27,13 @@ struct argument {
 struct arguments {
 	struct LIST_OF(struct argument) options;
 	const char *operand;
+	const char *second_operand;
 };
 
 struct command {
 	const char *name;
 	const char *summary;
-	const char *operand; /* "FILE", or "[FILE]" if it is optional; NULL when it takes none */
+	const char *operand; /* "FILE", "[FILE]" if it is optional, "SITE DIR" for two, or NULL */
 	const struct option_spec *options[8]; /* --help and --json come by themselves */
 	/*
 	 * False for an error, which main() prints. *status starts as EXIT_DONE; a command sets it

@@ -12,6 +12,7 @@ extern const struct command build_command;
 extern const struct command audit_command;
 extern const struct command pack_command;
 extern const struct command repo_command;
+extern const struct command mirror_command;
 extern const struct command install_command;
 extern const struct command uninstall_command;
 extern const struct command update_command;

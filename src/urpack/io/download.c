@@ -51,7 +51,7 @@ static size_t on_data(char *data, size_t one, size_t size, void *context)
 
 	(void)one;
 	if (!transfer->size && size)
-		transfer->web_page = data[0] == '<';
+		transfer->web_page = data[0] == '<' && (size < 2 || data[1] != '?');
 	transfer->size += (long long)size;
 	transfer->too_large = transfer->size > DOWNLOAD_SIZE_LIMIT;
 	if (transfer->too_large)
@@ -296,8 +296,10 @@ bool download_run(struct pool *pool, const struct download *download, const char
 
 			if (hopeless[i])
 				continue;
-			log_step("downloading %s%s", url_public(pool, transfer.url),
-				 round ? text_format(pool, " again, after: %s", causes[i]) : "");
+			if (round || !download->quiet)
+				log_step("downloading %s%s", url_public(pool, transfer.url),
+					 round ? text_format(pool, " again, after: %s", causes[i])
+					       : "");
 
 			enum transfer_outcome outcome =
 				transfer_run(download, &transfer, patience, &causes[i]);

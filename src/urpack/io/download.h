@@ -12,6 +12,7 @@ struct download {
 	const char *sha256; /* what it must have; NULL accepts any */
 	const char *path; /* in a private directory: after a failure it may hold a part */
 	const char *remedy; /* how to do without the network */
+	bool quiet; /* the caller announces it; a second try is still told */
 };
 
 /* How long a server may stay silent: URPACK_NETWORK_TIMEOUT seconds, 30 by default. */

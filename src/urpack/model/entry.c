@@ -41,6 +41,8 @@ static const struct field {
 	{ "glibcxx", AT(glibcxx), DOTTED },
 	{ "driver", AT(driver), DOTTED },
 	{ "brings", AT(brings), ANY_TEXT },
+	{ "keeps", AT(keeps), ANY_TEXT },
+	{ "carries", AT(carries), HEX },
 };
 
 enum {
@@ -80,6 +82,11 @@ bool entry_check(const struct entry *entry, struct error *err)
 	return !entry->backend || backend_find(entry->backend, &backend, err);
 }
 
+bool entry_is_generated(const struct entry *entry)
+{
+	return entry->brings || entry->carries;
+}
+
 json_t *entry_to_json(const struct entry *entry)
 {
 	json_t *object =
@@ -92,6 +99,8 @@ json_t *entry_to_json(const struct entry *entry)
 		json_object_set(object, "release", entry->release);
 	if (entry->withdrawn)
 		json_object_set_new(object, "withdrawn", json_true());
+	if (entry->withdrawn_alone)
+		json_object_set_new(object, "withdrawn_alone", json_true());
 	return object;
 }
 
@@ -101,6 +110,7 @@ bool entry_from_json(const json_t *object, struct entry *entry, struct error *er
 		.size = (size_t)json_integer_value(json_object_get(object, "size")),
 		.release = json_object_get(object, "release"),
 		.withdrawn = json_is_true(json_object_get(object, "withdrawn")),
+		.withdrawn_alone = json_is_true(json_object_get(object, "withdrawn_alone")),
 	};
 	for (const struct field *field = fields; field < fields + COUNT(fields); field++)
 		*(const char **)((char *)entry + field->offset) = json_get_text(object, field->key);

@@ -19,6 +19,7 @@ struct entry {
 	const char *sha256;
 	size_t size;
 	bool withdrawn; /* no longer served; the entry keeps its name from being used again */
+	bool withdrawn_alone; /* by its file name, so restoring its package does not restore it */
 
 	/* Of a signed rpm: what it was before, and the fingerprints of what signed it. */
 	const char *input_sha256;
@@ -48,6 +49,10 @@ struct entry {
 	 * of the packages that it requires, with a space between them. NULL in any other file.
 	 */
 	const char *brings;
+	const char *keeps; /* likewise: the withdrawn adapters that it still recommends */
+
+	/* Of oneapi-ur-release, which the site also makes: a digest of its files and scripts. */
+	const char *carries;
 };
 
 struct entries LIST_OF(struct entry);
@@ -55,11 +60,14 @@ struct entries LIST_OF(struct entry);
 /* Whether each field is there and holds only what an index, an address and a command can take. */
 MUST_CHECK bool entry_check(const struct entry *entry, struct error *err);
 
+/* Whether the site made it: a metapackage, or oneapi-ur-release. */
+bool entry_is_generated(const struct entry *entry);
+
 /* A new reference. */
 json_t *entry_to_json(const struct entry *entry);
 
 /* The entry borrows the object's strings. */
 MUST_CHECK bool entry_from_json(const json_t *object, struct entry *entry, struct error *err);
 
-/* "el8" for an adapter of the version 2025.3-1.el8; NULL when its release is a plain number. */
+/* "el8" for an adapter of the version 2025.3-1.el8; NULL when its build number is plain. */
 const char *entry_distribution(struct pool *pool, const struct entry *entry);

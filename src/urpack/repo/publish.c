@@ -1,74 +1,58 @@
 #include "urpack/repo/publish.h"
 
-#include <string.h>
-#include <sys/stat.h>
-
 #include "lib/base/log.h"
 #include "lib/base/path.h"
-#include "lib/base/url.h"
+#include "urpack/repo/intake/generated.h"
 #include "urpack/repo/intake/intake.h"
 #include "urpack/repo/sign/rpm_signature.h"
+#include "urpack/repo/takeover.h"
 
 enum {
-	LONGEST_URL = 1000,
 	CLOCK_TOLERANCE_SECONDS = 60
 };
 
-static bool clean_url(struct pool *pool, const char *given, const char **clean, struct error *err)
+/* Takes the address and the way of signing from the request, or else as the site remembers them. */
+static bool apply_settings(struct site *site, const struct publish_request *request,
+			   const char *base_url, struct error *err)
 {
-	const char *trimmed = text_trim(pool, given);
-	char *url = text_copy(pool, url_public(pool, trimmed));
+	struct listing *listing = &site->listing;
 
-	if (!text_equal(url, trimmed))
-		log_warning("--base-url: the user, password and query are left out of the site; "
-			    "each client must be given its own");
-	/* The message does not quote it, since even a bad address may hold a password. */
-	if (!text_matches(url, "^(https?://[^/]|file:///[^/])") || strlen(url) > LONGEST_URL)
-		return fail_usage(err, "give the address at which clients will find the site",
-				  "--base-url: expected up to %d bytes that start with https://, "
-				  "http:// or file:///",
-				  LONGEST_URL);
-	/* dnf would expand a $, and cut the address at a comma or a space. */
-	if (!text_matches(url, "^[][A-Za-z0-9._~:/%+@=&'()-]+$"))
-		return fail_usage(err, "percent-encode it, as %20 for a space",
-				  "--base-url holds a character that package managers misread");
-	for (size_t end = strlen(url); url[--end] == '/';)
-		url[end] = '\0';
-	*clean = url;
-	return true;
-}
-
-static bool check_signing(const struct site *site, bool is_signed, struct error *err)
-{
-	if (site->listing.is_signed && !is_signed)
-		return fail(err, "pass --sign-key",
+	if (listing->mirror_of)
+		return fail(err, "publish to its origin, and run 'urpack mirror' again",
+			    "%s is a mirror of %s", site->top, listing->mirror_of);
+	if (!site_set_address(site, base_url, err))
+		return false;
+	if (listing->is_signed && request->is_unsigned)
+		return fail(err, "leave out --unsigned",
 			    "%s is signed, and its clients would refuse it unsigned", site->top);
-	if (!site->listing.is_signed && is_signed)
-		return fail(err, "publish the packages to a new --output",
+	if (!listing->is_signed && request->key_names.count)
+		return fail(err, "publish its packages/ to a new --output",
 			    "%s is unsigned, and signing would change its published packages",
 			    site->top);
+	if (listing->is_signed && !request->key_names.count && !listing->signing_keys.count)
+		return fail_usage(err, "pass --sign-key KEY, or --unsigned for a trial",
+				  "repo needs a key to sign with");
 	return true;
 }
 
-/* apt and gpgv get the keys that sign today. rpm also needs those that signed older packages. */
-static void add_keys(struct indexes *indexes, json_t *known)
+/* The owner of the signing key stands in for the built-in manifest's placeholder. */
+static struct manifest name_publisher(struct pool *pool, const struct manifest *given,
+				      const struct signer *signer, struct listing *listing)
 {
-	struct buffer binary = { .pool = indexes->pool }, text = { .pool = indexes->pool };
-	struct names needed = { 0 };
+	struct manifest manifest = *given;
+	struct package_settings *package = &manifest.package;
+	const char *owner = signer ? signer->keys.items[0].user_id : "";
 
-	FOR_EACH(key, indexes->signer->keys) {
-		buffer_add(&binary, key->public_binary.data, key->public_binary.size);
-		json_object_set_new(known, key->fingerprint, json_text(key->public_text.data));
-		names_add(indexes->pool, &needed, key->fingerprint);
-	}
-	FOR_EACH(entry, indexes->served)
-		if (entry->key && json_get_text(known, entry->key))
-			names_add_once(indexes->pool, &needed, entry->key);
-	FOR_EACH(fingerprint, needed)
-		buffer_format(&text, "%s", json_get_text(known, *fingerprint));
-	indexes->public_keys = buffer_bytes(&text);
-	indexes_add(indexes, "key.asc", indexes->public_keys);
-	indexes_add(indexes, "key.gpg", buffer_bytes(&binary));
+	if (text_matches(owner, "^[^ <>]+@[^ <>]+$"))
+		owner = text_format(pool, "%s <%s>", owner, owner);
+	if (text_ends(package->maintainer, ".invalid>") && text_is_line(owner) &&
+	    text_matches(owner, "^[^<>]+ <[^ <>]+>$"))
+		package->maintainer = owner;
+	listing->publisher =
+		json_keep(pool, json_pack("{ss ss so}", "vendor", package->vendor, "maintainer",
+					  package->maintainer, "oneapi_roots",
+					  json_names(package->oneapi_roots)));
+	return manifest;
 }
 
 /* apt and dnf ignore an index that is older than the one they have, so the date never goes back. */
@@ -81,8 +65,6 @@ static time_t choose_date(struct site *site, bool reset)
 		json_object_clear(listing->indexes);
 		return now;
 	}
-	if (!listing->date)
-		listing->date = indexes_read_date(site->top);
 	if (listing->date - now > CLOCK_TOLERANCE_SECONDS)
 		log_warning(
 			"this machine's clock is %lld minutes behind the site's last publish, "
@@ -90,21 +72,6 @@ static time_t choose_date(struct site *site, bool reset)
 			"is right",
 			(long long)(listing->date - now) / 60);
 	return now >= listing->date ? now : listing->date + 1;
-}
-
-static bool write_site(struct indexes *indexes, struct site *site, const struct manifest *manifest,
-		       struct error *err)
-{
-	indexes->top = site->top;
-	indexes->listing = &site->listing;
-	indexes->served = listing_served(indexes->pool, &site->listing);
-	indexes->channels = channels_of(indexes->pool, &site->listing);
-	if (indexes->signer)
-		add_keys(indexes, site->listing.keys);
-	return dnf_add(indexes, site->work, err) && apt_add(indexes, err) &&
-	       simple_add(indexes, err) && recipes_add(indexes, err) &&
-	       catalogue_add(indexes, err) && page_add(indexes, manifest, err) &&
-	       site_commit(site, indexes, err);
 }
 
 /* A site that exists may have a quiet week. A new one with nothing in it is a mistake. */
@@ -123,20 +90,23 @@ static bool find_packages(struct pool *pool, const struct publish_request *reque
 	return true;
 }
 
-static bool update_packages(struct pool *pool, const struct publish_request *request,
-			    struct site *site, const struct signer *signer, struct names paths,
+static bool update_packages(const struct package_maker *maker,
+			    const struct publish_request *request, struct names paths,
 			    struct names *signed_again, struct error *err)
 {
-	if (!withdrawal_apply(pool, &site->listing, request->withdraw, err) ||
-	    !site_gather(site, err))
-		return false;
-	if (signer && !rpm_signatures_renew(pool, site, signer, signed_again, err))
-		return false;
-	return intake_add(pool, site, signer, paths, err) &&
-	       metapackages_update(pool, site, signer, &request->manifest->package, err);
+	struct pool *pool = maker->pool;
+	struct site *site = maker->site;
+
+	/* Signing again comes last, so that it passes over the packages that this run replaces. */
+	return withdrawal_apply(pool, &site->listing, request->withdraw, err) &&
+	       withdrawal_undo(pool, site, request->restore, paths, err) &&
+	       site_gather(site, err) && takeover_rename(pool, site, err) &&
+	       intake_add(pool, site, maker->signer, paths, err) &&
+	       metapackages_update(maker, err) && release_packages_update(maker, err) &&
+	       (!maker->signer ||
+		rpm_signatures_renew(pool, site, maker->signer, signed_again, err));
 }
 
-/* `before` are the listing's entries as the last publish left them. */
 static void describe(const struct indexes *indexes, struct entries before,
 		     struct publish_result *result)
 {
@@ -145,48 +115,58 @@ static void describe(const struct indexes *indexes, struct entries before,
 
 	result->base_url = indexes->base_url;
 	result->served = indexes->served.count;
+	result->keys = indexes->listing->signing_keys;
 	for (size_t i = 0; i < entries.count; i++) {
 		if (i >= before.count)
 			names_add(pool, &result->added, entries.items[i].path);
 		else if (entries.items[i].withdrawn && !before.items[i].withdrawn)
 			names_add(pool, &result->withdrawn, before.items[i].path);
-	}
-	for (size_t i = 0; indexes->signer && i < indexes->signer->keys.count; i++) {
-		names_add(pool, &result->fingerprints, indexes->signer->keys.items[i].fingerprint);
-		names_add(pool, &result->signed_with, indexes->signer->keys.items[i].signs_with);
+		else if (!entries.items[i].withdrawn && before.items[i].withdrawn)
+			names_add(pool, &result->restored, entries.items[i].path);
 	}
 }
 
 bool publish(struct pool *pool, const struct publish_request *request,
 	     struct publish_result *result, struct error *err)
 {
-	bool is_signed = request->key_names.count > 0;
-	struct listing fresh = listing_new(pool, request->manifest->package.name, is_signed);
-	struct signer signer = { 0 };
-	struct indexes indexes = { .pool = pool, .signer = is_signed ? &signer : NULL };
-	struct entries before = { 0 };
+	struct listing fresh =
+		listing_new(pool, request->manifest->package.name, !request->is_unsigned);
+	struct signer opened, *signer = NULL;
+	const char *base_url;
 	struct names paths;
 	struct site *site;
 
-	*result = (struct publish_result){ 0 };
-	/* A web server must get into the directories, whatever umask guards the key. */
-	umask(umask(0) & 022);
-	if (!clean_url(pool, request->base_url, &indexes.base_url, err) ||
+	*result = (struct publish_result){ .verdict.pool = pool };
+	if (!site_clean_url(pool, request->base_url, &base_url, err) ||
 	    !find_packages(pool, request, &paths, err) ||
-	    !site_open(pool, request->site, fresh, &site, err) ||
-	    !check_signing(site, is_signed, err))
+	    !site_open(pool, request->site, fresh, &site, err) || !takeover_recall(pool, site, err))
 		return false;
-	if (is_signed && !signer_open(pool, request->key_names, request->passphrase_file,
-				      &site->listing, &signer, err))
+
+	struct listing *listing = &site->listing, before = listing_copy(pool, listing);
+
+	if (!apply_settings(site, request, base_url, err))
 		return false;
-	indexes.date = choose_date(site, request->reset_date);
-	FOR_EACH(entry, site->listing.entries)
-		LIST_ADD(pool, before, *entry);
-	if (!update_packages(pool, request, site, indexes.signer, paths, &result->signed_again,
-			     err) ||
-	    !write_site(&indexes, site, request->manifest, err))
+	if (listing->is_signed) {
+		signer = &opened;
+		if (!signer_open(pool, request->key_names, request->passphrase_file, listing,
+				 signer, err))
+			return false;
+	}
+
+	const struct manifest manifest = name_publisher(pool, request->manifest, signer, listing);
+	const struct package_maker maker = { pool, site, signer, &manifest.package };
+
+	if (!update_packages(&maker, request, paths, &result->signed_again, err))
 		return false;
-	gaps_warn(&indexes, before.count);
-	describe(&indexes, before, result);
-	return true;
+
+	struct indexes indexes = indexes_begin(pool, site->top, listing, signer,
+					       choose_date(site, request->reset_date));
+
+	describe(&indexes, before.entries, result);
+	if (!judge_publish(&result->verdict, &before, &indexes, err) ||
+	    (!request->force && !request->dry_run && !judge_refuse_harm(&result->verdict, err)))
+		return false;
+	return indexes_add_signed(&indexes, site->work, err) &&
+	       indexes_add_unsigned(&indexes, &manifest, err) &&
+	       (request->dry_run || site_commit(site, &indexes, err));
 }

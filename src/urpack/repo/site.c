@@ -10,17 +10,56 @@
 
 #include "lib/base/directory.h"
 #include "lib/base/file.h"
+#include "lib/base/log.h"
 #include "lib/base/path.h"
+#include "lib/base/url.h"
+#include "urpack/archive/limits.h"
 #include "urpack/io/digest.h"
+#include "urpack/repo/prune.h"
 
 #define LOCK_FILE ".urpack-lock"
 #define WORK_DIRECTORY ".urpack-work"
-/* Those in which only the files with indexes_mark() are ours. */
-#define SHARED_DIRECTORIES "^(simple|easybuild|spack)/"
 
 enum {
-	PRUNE_AFTER_DAYS = 7
+	LONGEST_URL = 1000
 };
+
+bool site_clean_url(struct pool *pool, const char *given, const char **clean, struct error *err)
+{
+	*clean = NULL;
+	if (!given)
+		return true;
+
+	const char *trimmed = text_trim(pool, given);
+	char *url = text_copy(pool, url_public(pool, trimmed));
+
+	if (!text_equal(url, trimmed))
+		log_warning("--base-url: the user, password and query are left out of the site; "
+			    "each client must be given its own");
+	/* The message does not quote it, since even a bad address may hold a password. */
+	if (!text_matches(url, "^(https?://[^/]|file:///[^/])") || strlen(url) > LONGEST_URL)
+		return fail_usage(err, "give the address at which clients will find the site",
+				  "--base-url: expected up to %d bytes that start with https://, "
+				  "http:// or file:///",
+				  LONGEST_URL);
+	/* dnf would expand a $, and cut the address at a comma or a space. */
+	if (!text_matches(url, "^[][A-Za-z0-9._~:/%+@=&'()-]+$"))
+		return fail_usage(err, "percent-encode it, as %20 for a space",
+				  "--base-url holds a character that package managers misread");
+	for (size_t end = strlen(url); url[--end] == '/';)
+		url[end] = '\0';
+	*clean = url;
+	return true;
+}
+
+bool site_set_address(struct site *site, const char *base_url, struct error *err)
+{
+	if (base_url)
+		site->listing.base_url = base_url;
+	return site->listing.base_url ||
+	       fail_usage(err, "give the address at which clients will find it",
+			  "%s needs --base-url URL, once", site->top);
+}
 
 static void close_site(void *resource)
 {
@@ -31,6 +70,8 @@ static void close_site(void *resource)
 
 	(void)removed;
 	unlink(path_join(&pool, site->top, LOCK_FILE));
+	if (site->is_new)
+		rmdir(site->top);
 	close(site->lock);
 }
 
@@ -38,12 +79,12 @@ static void close_site(void *resource)
 static bool check_unused(struct pool *pool, const struct site *site, struct error *err)
 {
 	const char *name = site->listing.name;
-	const char *ours =
-		text_format(pool,
-			    "^(packages|repodata|snapshots|dists|mirrorlist(-.+)?|index\\.html|"
-			    "manifest\\.json|key\\.(asc|gpg)|SHA256SUMS(\\.asc)?|"
-			    "%s(-.+)?\\.(repo|sources))$",
-			    name);
+	const char *ours = text_format(
+		pool,
+		"^(packages|repodata|channels|dists|mirrorlist(-.+)?|index\\.html|"
+		"manifest\\.json|key\\.(asc|gpg)|SHA256SUMS(\\.asc)?|"
+		"listing\\.json\\.gpg|%s(-.+)?\\.(repo|sources)|%s-release\\.(rpm|deb))$",
+		name, name);
 	struct names present;
 
 	if (!directory_list(pool, site->top, &present, err))
@@ -51,7 +92,7 @@ static bool check_unused(struct pool *pool, const struct site *site, struct erro
 	FOR_EACH(file, present)
 		if (text_matches(*file, ours))
 			return fail(err,
-				    "choose an empty --output, or restore " LISTING_FILE
+				    "choose an empty directory, or restore " LISTING_FILE
 				    " if this is a site of urpack's",
 				    "%s has no " LISTING_FILE ", and its %s would be overwritten",
 				    site->top, *file);
@@ -87,7 +128,15 @@ bool site_open(struct pool *pool, const char *path, struct listing fresh, struct
 	const char *top = path_absolute(pool, path);
 	const char *listing = path_join(pool, top, LISTING_FILE);
 
-	*site = (struct site){ top, path_join(pool, top, WORK_DIRECTORY), fresh, true, -1 };
+	*site = (struct site){
+		.top = top,
+		.work = path_join(pool, top, WORK_DIRECTORY),
+		.listing = fresh,
+		.keep_work = true,
+		.is_new = !path_is_directory(top),
+	};
+	/* A web server must get into the directories, whatever umask guards the key. */
+	umask(umask(0) & 022);
 	if (!directory_create(top, err) ||
 	    !file_lock(path_join(pool, top, LOCK_FILE), &site->lock, err))
 		return false;
@@ -108,7 +157,8 @@ bool site_gather(const struct site *site, struct error *err)
 		const char *path = path_join(&pool, site->top, entry->path), *sha256 = NULL;
 		const char *link = path_join(&pool, site->work, entry->path);
 
-		if (entry->withdrawn)
+		/* A restored file is already in the work directory. */
+		if (entry->withdrawn || path_is_file(link))
 			continue;
 		if (path_is_file(path) && !digest_of_file(&pool, path, &sha256, err))
 			return false;
@@ -129,14 +179,40 @@ bool site_gather(const struct site *site, struct error *err)
 	return true;
 }
 
-static bool has_content(const char *path, struct bytes content)
+bool site_read_rpm(struct pool *pool, const struct site *site, const struct entry *entry,
+		   struct bytes *content, struct error *err)
+{
+	if (!file_read(pool, path_join(pool, site->work, entry->path), READER_SIZE_LIMIT, content,
+		       err))
+		return false;
+	return text_equal(digest_of(pool, *content), entry->sha256) ||
+	       fail(err, "publish again", "it changed during the publish");
+}
+
+bool site_move_rpm(struct site *site, struct entry *entry, const char *path, struct bytes content,
+		   time_t replaced_at, struct error *err)
 {
 	AUTO_POOL struct pool pool = { 0 };
+
+	json_object_set_new(site->listing.retired, entry->path, json_integer(replaced_at));
+	listing_move(&site->listing, entry, path);
+	return entry_check(entry, err) &&
+	       file_publish(path_join(&pool, site->work, path), 0644, content, err);
+}
+
+static bool is_up_to_date(const char *top, const struct index_file *file)
+{
+	AUTO_POOL struct pool pool = { 0 };
+	const char *path = path_join(&pool, top, file->path);
 	struct bytes present;
 	struct error absent;
 
-	return file_map(&pool, path, &present, &absent) && present.size == content.size &&
-	       memcmp(present.data, content.data, content.size) == 0;
+	if (!file_map(&pool, path, &present, &absent))
+		return false;
+	if (file->copy_of)
+		return text_equal(digest_of(&pool, present), file->copy_of->sha256);
+	return present.size == file->content.size &&
+	       memcmp(present.data, file->content.data, present.size) == 0;
 }
 
 /* A file that is already right keeps its time, and so is not uploaded again. */
@@ -146,17 +222,9 @@ static struct index_files changed_files(struct pool *pool, const char *top,
 	struct index_files changed = { 0 };
 
 	FOR_EACH(file, files)
-		if (!has_content(path_join(pool, top, file->path), file->content))
+		if (!is_up_to_date(top, file))
 			LIST_ADD(pool, changed, *file);
 	return changed;
-}
-
-static bool is_marked_as_ours(const char *top, const char *path)
-{
-	AUTO_POOL struct pool pool = { 0 };
-	const char *text = file_text(&pool, path_join(&pool, top, path));
-
-	return text && strstr(text, indexes_mark(&pool, path));
 }
 
 static bool check_replaceable(const char *top, struct index_files files, struct error *err)
@@ -166,26 +234,39 @@ static bool check_replaceable(const char *top, struct index_files files, struct 
 	FOR_EACH(file, files)
 		if (text_matches(file->path, SHARED_DIRECTORIES) &&
 		    path_is_file(path_join(&pool, top, file->path)) &&
-		    !is_marked_as_ours(top, file->path))
+		    !indexes_is_marked(top, file->path))
 			return fail(err, "move that one away",
 				    "%s has a %s that urpack did not publish", top, file->path);
 	return true;
 }
 
-static bool write_files(const char *top, struct index_files files, time_t date, struct error *err)
+/* `top` is the site's, or its work directory. */
+static bool write_file(const struct site *site, const char *top, const struct index_file *file,
+		       struct error *err)
 {
+	AUTO_POOL struct pool pool = { 0 };
+	const char *path = path_join(&pool, top, file->path);
+	struct bytes content = file->content;
+	time_t date = site->listing.date;
 	/* A web server answers "not modified" for a file that is older than the client's copy. */
 	const struct timespec times[] = { { .tv_nsec = UTIME_OMIT }, { .tv_sec = date } };
 
-	FOR_EACH(file, files) {
-		AUTO_POOL struct pool pool = { 0 };
-		const char *path = path_join(&pool, top, file->path);
+	if (file->copy_of &&
+	    !file_map(&pool, path_join(&pool, site->top, file->copy_of->path), &content, err))
+		return false;
+	if (!file_publish(path, 0644, content, err))
+		return false;
+	if (date > time(NULL) && utimensat(AT_FDCWD, path, times, 0) < 0)
+		return fail_errno(err, "cannot set the time of %s: %m", path);
+	return true;
+}
 
-		if (!file_publish(path, 0644, file->content, err))
+static bool write_each(const struct site *site, const char *top, struct index_files files,
+		       struct error *err)
+{
+	FOR_EACH(file, files)
+		if (!write_file(site, top, file, err))
 			return false;
-		if (date > time(NULL) && utimensat(AT_FDCWD, path, times, 0) < 0)
-			return fail_errno(err, "cannot set the time of %s: %m", path);
-	}
 	return true;
 }
 
@@ -198,8 +279,9 @@ static bool is_unsupported(int cause)
 static bool replace_repomd(const struct site *site, struct index_files repomd, struct error *err)
 {
 	AUTO_POOL struct pool pool = { 0 };
-	const char *live = path_join(&pool, site->top, "repodata");
-	const char *next = path_join(&pool, site->work, "repodata");
+	const char *directory = path_parent(&pool, repomd.items[0].path);
+	const char *live = path_join(&pool, site->top, directory);
+	const char *next = path_join(&pool, site->work, directory);
 	struct names names;
 	bool linked = true;
 
@@ -209,118 +291,38 @@ static bool replace_repomd(const struct site *site, struct index_files repomd, s
 		if (linked && **name != '.')
 			linked = link(path_join(&pool, live, *name),
 				      path_join(&pool, next, *name)) == 0;
-	if (linked && !write_files(site->work, repomd, site->listing.date, err))
+	if (linked && !write_each(site, site->work, repomd, err))
 		return false;
 	if (linked && syscall(SYS_renameat2, AT_FDCWD, next, AT_FDCWD, live, RENAME_EXCHANGE) == 0)
-		return directory_sync(site->top, err);
-	/* NFS cannot exchange directories. Clients of the mirror list are safe there too. */
+		return directory_sync(path_parent(&pool, live), err);
+	/* NFS cannot exchange directories. */
 	if (is_unsupported(errno))
-		return write_files(site->top, repomd, site->listing.date, err);
+		return write_each(site, site->top, repomd, err);
 	return fail_errno(err, "cannot replace %s: %m", live);
 }
 
-struct sweep {
-	struct pool *pool;
-	const char *top;
-	const char *directory; /* from the top of the site */
-	json_t *current; /* a set of paths */
-	const json_t *retired_before;
-	json_t *retired;
-	struct names unused;
-	time_t now;
-	time_t date; /* of the indexes: later than `now` if the clock is behind */
-};
-
-static bool sweep_file(const struct directory_entry *file, void *data, struct error *err)
+/* How many files from `first` on are one channel's repomd.xml and those that go with it. */
+static size_t count_repomd(struct index_files files, size_t first)
 {
-	struct sweep *sweep = data;
-	const char *path = path_join(sweep->pool, sweep->directory, file->relative);
-	const json_t *noted = json_object_get(sweep->retired_before, path);
-	/* From the listing, because a checkout or a download gives every file a new time. */
-	json_int_t since = noted ? json_integer_value(noted) : sweep->date;
+	const char *path = files.items[first].path;
+	size_t stem = (size_t)(path_name(path) - path) + strlen("repomd.xml"), end = first;
 
-	(void)err;
-	if (S_ISDIR(file->info.st_mode) || json_object_get(sweep->current, path))
-		return true;
-	/* These name withdrawn files, so nobody can still use them. */
-	if (text_matches(path, SHARED_DIRECTORIES)) {
-		if (text_matches(path, "/\\.[^/]+\\.part$") || is_marked_as_ours(sweep->top, path))
-			names_add(sweep->pool, &sweep->unused, path);
-		return true;
-	}
-	/* Files with other names are not ours. */
-	if (!text_matches(path, "^snapshots/[0-9a-f]{16}/|/\\.?[0-9a-f]{64}[^/]*$"))
-		return true;
-	if (text_ends(path, ".part") || since < sweep->now - PRUNE_AFTER_DAYS * 24L * 60 * 60)
-		names_add(sweep->pool, &sweep->unused, path);
-	else
-		json_object_set_new(sweep->retired, path, json_integer(since));
-	return true;
+	while (end < files.count && text_starts(path_name(path), "repomd.xml") &&
+	       strncmp(files.items[end].path, path, stem) == 0)
+		end++;
+	return end - first;
 }
 
-/* The former path of an rpm that was signed again. Clients refuse that file, so it goes now. */
-static void add_moved_packages(struct sweep *sweep, const struct listing *listing)
+static bool write_files(const struct site *site, struct index_files files, struct error *err)
 {
-	const json_t *since;
-	const char *path;
+	for (size_t i = 0; i < files.count;) {
+		struct index_files repomd = { &files.items[i], count_repomd(files, i) };
 
-	json_object_foreach(listing->retired, path, since)
-		if (text_matches(path, "^packages/([0-9a-f]+/)?[^/]+\\.rpm$") &&
-		    !listing_find(listing, path))
-			names_add(sweep->pool, &sweep->unused, path);
-}
-
-/* With the directories that this leaves empty. */
-static bool remove_file(const char *top, const char *path, struct error *err)
-{
-	AUTO_POOL struct pool pool = { 0 };
-
-	if (!directory_remove(path_join(&pool, top, path), err))
-		return false;
-	do
-		path = path_parent(&pool, path);
-	while (strchr(path, '/') && rmdir(path_join(&pool, top, path)) == 0);
-	return true;
-}
-
-/*
- * Withdrawn packages go at once. An index that was replaced is noted in the listing, and stays for
- * PRUNE_AFTER_DAYS, for clients and caches that hold the file which names it.
- */
-static bool prune_site(const char *top, const struct indexes *indexes, struct listing *listing,
-		       struct error *err)
-{
-	static const char *const indexed[] = { "dists",	 "repodata",  "snapshots",
-					       "simple", "easybuild", "spack" };
-	struct pool *pool = indexes->pool;
-	struct sweep sweep = {
-		.pool = pool,
-		.current = json_keep(pool, json_object()),
-		.retired_before = listing->retired,
-		.retired = json_keep(pool, json_object()),
-		.top = top,
-		.now = time(NULL),
-		.date = indexes->date,
-	};
-
-	FOR_EACH(file, indexes->files)
-		json_object_set_new(sweep.current, file->path, json_true());
-	for (size_t i = 0; i < COUNT(indexed); i++) {
-		const char *directory = path_join(pool, top, indexed[i]);
-
-		sweep.directory = indexed[i];
-		if (path_is_directory(directory) &&
-		    !directory_walk(directory, sweep_file, &sweep, err))
+		if (!(repomd.count ? replace_repomd(site, repomd, err)
+				   : write_file(site, site->top, &files.items[i], err)))
 			return false;
+		i += repomd.count ? repomd.count : 1;
 	}
-	FOR_EACH(entry, listing->entries)
-		if (entry->withdrawn)
-			names_add(pool, &sweep.unused, entry->path);
-	add_moved_packages(&sweep, listing);
-	FOR_EACH(path, sweep.unused)
-		if (!remove_file(top, *path, err))
-			return false;
-	listing->retired = sweep.retired;
 	return true;
 }
 
@@ -331,7 +333,7 @@ bool site_commit(struct site *site, const struct indexes *indexes, struct error 
 
 	if (!check_replaceable(site->top, changed, err))
 		return false;
-	if (changed.count || indexes->repomd.count)
+	if (changed.count)
 		site->listing.date = indexes->date;
 	/* Set first, because listing_save() can fail after it has replaced the listing. */
 	site->keep_work = true;
@@ -339,8 +341,6 @@ bool site_commit(struct site *site, const struct indexes *indexes, struct error 
 	    !move_packages_in(site, err))
 		return false;
 	site->keep_work = false;
-	return write_files(site->top, changed, indexes->date, err) &&
-	       (!indexes->repomd.count || replace_repomd(site, indexes->repomd, err)) &&
-	       prune_site(site->top, indexes, &site->listing, err) &&
+	return write_files(site, changed, err) && prune_site(indexes, &site->listing, err) &&
 	       listing_save(&site->listing, listing, err) && directory_remove(site->work, err);
 }

@@ -65,15 +65,14 @@ static bool add_index(struct suite *suite, const char *path, const char *arch, s
 	return true;
 }
 
-/* apt is content with any one key that it knows, which is how a new key is brought in. */
 static bool add_signatures(const struct suite *suite, struct bytes release, struct error *err)
 {
 	const struct signer *signer = suite->indexes->signer;
 	struct pool *pool = suite->indexes->pool;
 	struct bytes inline_signed, detached;
 
-	if (!signer_sign(pool, signer, SIGNATURE_INLINE_BY_ALL, release, &inline_signed, err) ||
-	    !signer_sign(pool, signer, SIGNATURE_DETACHED_BY_ALL, release, &detached, err))
+	if (!signer_sign(pool, signer, BY_ALL_KEYS, GPG_INLINE, release, &inline_signed, err) ||
+	    !signer_sign(pool, signer, BY_ALL_KEYS, GPG_DETACHED, release, &detached, err))
 		return false;
 	add_file(suite, "InRelease", inline_signed);
 	add_file(suite, "Release.gpg", detached);
@@ -105,27 +104,6 @@ static bool add_release(const struct suite *suite, struct error *err)
 	return true;
 }
 
-static bool add_sources_file(const struct suite *suite, struct error *err)
-{
-	struct indexes *indexes = suite->indexes;
-	struct pool *pool = indexes->pool;
-	const char *name = indexes->listing->name;
-	const struct template_value values[] = {
-		{ "TYPES", listing_has_kind(indexes->listing, ENTRY_DSC) ? "deb deb-src" : "deb",
-		  NULL },
-		{ "URL", indexes->base_url, NULL },
-		{ "SUITE", suite->name, NULL },
-		{ "TRUST",
-		  indexes->signer ? text_format(pool, "Signed-By: /etc/apt/keyrings/%s.gpg", name)
-				  : "Trusted: yes",
-		  NULL },
-		{ 0 },
-	};
-
-	return indexes_add_filled(indexes, suite->channel->file, "apt.sources", escape_line, values,
-				  err);
-}
-
 static bool add_indexes(struct suite *suite, struct error *err)
 {
 	struct indexes *indexes = suite->indexes;
@@ -153,12 +131,12 @@ bool apt_add(struct indexes *indexes, struct error *err)
 		struct suite suite = {
 			.indexes = indexes,
 			.channel = channel,
-			.name = channel->distribution ? channel->distribution : "stable",
+			.name = channel->place,
 			.architectures = architectures(indexes),
 			.sums.pool = indexes->pool,
 		};
 
-		if (!add_indexes(&suite, err) || !add_sources_file(&suite, err))
+		if (!add_indexes(&suite, err))
 			return false;
 	}
 	return true;

@@ -2,23 +2,23 @@
 #include "urpack/repo/index/indexes.h"
 
 /* The signed copy holds the sums themselves, so a client never has to fetch a matching pair. */
-static bool add_sums(struct indexes *indexes, struct error *err)
+bool sums_add(struct indexes *indexes, struct error *err)
 {
+	struct index_set set = reuse_begin(indexes, "SHA256SUMS", indexes->served, NULL);
 	struct buffer sums = { .pool = indexes->pool };
 	struct bytes signed_sums;
 
+	if (reuse_try(indexes, &set))
+		return true;
 	FOR_EACH(entry, indexes->served)
 		buffer_format(&sums, "%s  %s\n", entry->sha256, entry->path);
 	indexes_add(indexes, "SHA256SUMS", buffer_bytes(&sums));
-
-	struct index_set set = reuse_begin(indexes, "SHA256SUMS.asc", indexes->served, NULL);
-
-	if (!indexes->signer || reuse_try(indexes, &set))
-		return true;
-	if (!signer_sign(indexes->pool, indexes->signer, SIGNATURE_INLINE, buffer_bytes(&sums),
-			 &signed_sums, err))
-		return false;
-	indexes_add(indexes, "SHA256SUMS.asc", signed_sums);
+	if (indexes->signer) {
+		if (!signer_sign(indexes->pool, indexes->signer, BY_FIRST_KEY, GPG_INLINE,
+				 buffer_bytes(&sums), &signed_sums, err))
+			return false;
+		indexes_add(indexes, "SHA256SUMS.asc", signed_sums);
+	}
 	reuse_note(indexes, &set);
 	return true;
 }
@@ -64,7 +64,7 @@ static json_t *new_catalogue(const struct indexes *indexes)
 					 path ? path : indexes->listing->name));
 }
 
-static bool add_manifest(struct indexes *indexes, struct error *err)
+bool catalogue_add(struct indexes *indexes, struct error *err)
 {
 	struct pool *pool = indexes->pool;
 	json_t *catalogue = new_catalogue(indexes);
@@ -97,9 +97,4 @@ static bool add_manifest(struct indexes *indexes, struct error *err)
 		json_object_set(catalogue, "releases", releases);
 	indexes_add(indexes, "manifest.json", text_bytes(json_format(pool, catalogue)));
 	return true;
-}
-
-bool catalogue_add(struct indexes *indexes, struct error *err)
-{
-	return add_sums(indexes, err) && add_manifest(indexes, err);
 }

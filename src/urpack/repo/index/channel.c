@@ -126,7 +126,7 @@ static struct channel *built_for(struct family *family, const struct entry *entr
 	return target;
 }
 
-/* By its id, or by the short forms that release numbers have: el8, fc43 and deb12. */
+/* By its id, or by the short forms that build numbers have: el8, fc43 and deb12. */
 static const struct distribution *distribution_named(struct pool *pool, const char *tag)
 {
 	if (text_matches(tag, "^el[0-9]"))
@@ -197,7 +197,7 @@ static bool runs_on(struct family *family, const struct entry *entry, const stru
 
 /*
  * Whose builds of a package a channel takes: its own, else those of the oldest distribution that
- * run there. Never those of two, since each distribution counts its own release numbers.
+ * run there. Never those of two, since each distribution counts its own build numbers.
  */
 static const struct channel *supplier_of(struct family *family, const struct entry *package,
 					 const struct channel *channel)
@@ -240,6 +240,12 @@ static void add_channel(struct family *family, const struct channel *channel, co
 {
 	struct channel *added = LIST_ADD(family->pool, *channels, *channel);
 
+	if (channel->kind == ENTRY_DEB)
+		added->place = channel->distribution ? channel->distribution : "stable";
+	else if (channel->distribution)
+		added->place = text_format(family->pool, "channels/%s/", channel->distribution);
+	else
+		added->place = "";
 	if (channel->distribution)
 		name = text_format(family->pool, "%s-%s", name, channel->distribution);
 	added->file = text_format(family->pool, "%s.%s", name,

@@ -34,8 +34,8 @@ struct channel {
 	const char *distribution; /* "el8"; NULL for the main channel */
 	const struct distribution *named; /* NULL for a name that urpack does not know */
 	const char *file; /* for its clients: "oneapi-ur.repo", "oneapi-ur-deb12.sources" */
-	struct system_libraries
-		known; /* what its clients have, by its name or else by its builds */
+	const char *place; /* apt's suite; or dnf's directory, "channels/el8/" or "" */
+	struct system_libraries known; /* its clients', by its name or else by its builds */
 	struct entries entries; /* the served files that they see, in the order of publication */
 };
 

@@ -1,9 +1,7 @@
 /*
- * The repository of dnf and zypper. A client fetches repomd.xml and its signature in two requests,
- * and a publish between them would pair the wrong two. So the .repo file names a mirror list, whose
- * first line is a snapshot that never changes. Its second line is the top of the site, with the
- * packages and an ordinary repodata/ for tools that take only a base address. That one is the main
- * channel; a distribution has only snapshots.
+ * The repositories of dnf and zypper. The main channel is the top of the site. A distribution's
+ * channel is a directory with its own copy of each package, because mirror tools do not follow a
+ * path out of a repository.
  */
 #include <string.h>
 
@@ -28,8 +26,7 @@ enum {
 	INDEX_COUNT = 3 /* primary, filelists and other */
 };
 
-static bool run_createrepo(const struct indexes *indexes, const char *top, const char *package_url,
-			   struct error *err)
+static bool run_createrepo(const struct indexes *indexes, const char *top, struct error *err)
 {
 	struct pool *pool = indexes->pool;
 	struct process process = { .directory = top };
@@ -44,8 +41,6 @@ static bool run_createrepo(const struct indexes *indexes, const char *top, const
 	names_add_all(pool, &process.argv, "createrepo_c", "--quiet", "--no-database",
 		      "--checksum=sha256", "--unique-md-filenames", "--general-compress-type=gz",
 		      "--error-exit-val", "--pkglist=" PACKAGE_LIST, ".", NULL);
-	if (package_url)
-		names_add_all(pool, &process.argv, "--baseurl", package_url, NULL);
 	/* The date is ours alone to choose. */
 	names_add_all(pool, &process.argv, "--set-timestamp-to-revision",
 		      text_format(pool, "--revision=%lld", (long long)indexes->date), NULL);
@@ -84,21 +79,18 @@ static bool sign_repomd(const struct indexes *indexes, struct index_files *repom
 {
 	struct index_file signature = { .path = "repodata/repomd.xml.asc" };
 
-	if (!signer_sign(indexes->pool, indexes->signer, SIGNATURE_DETACHED,
+	if (!signer_sign(indexes->pool, indexes->signer, BY_FIRST_KEY, GPG_DETACHED,
 			 repomd->items[0].content, &signature.content, err))
 		return false;
 	LIST_ADD(indexes->pool, *repomd, signature);
 	LIST_ADD(indexes->pool, *repomd,
-		 (struct index_file){ "repodata/repomd.xml.key", indexes->public_keys });
+		 { .path = "repodata/repomd.xml.key", .content = indexes->signer->public_text });
 	return true;
 }
 
-/*
- * Indexes `rpms`, which lie below the private directory `top` as they do in the site. With a
- * `package_url`, the index gives it as the place of each package.
- */
+/* Indexes `rpms`, which lie below the private directory `top` as they do in the site. */
 static bool repodata_make(const struct indexes *indexes, struct entries rpms, const char *top,
-			  const char *package_url, struct repodata *made, struct error *err)
+			  struct repodata *made, struct error *err)
 {
 	struct pool *pool = indexes->pool;
 	const char *directory = path_join(pool, top, "repodata");
@@ -109,8 +101,7 @@ static bool repodata_make(const struct indexes *indexes, struct entries rpms, co
 	FOR_EACH(rpm, rpms)
 		buffer_format(&list, "%s\n", rpm->path);
 	if (!file_write(path_join(pool, top, PACKAGE_LIST), 0644, buffer_bytes(&list), err) ||
-	    !run_createrepo(indexes, top, package_url, err) ||
-	    !directory_list(pool, directory, &names, err))
+	    !run_createrepo(indexes, top, err) || !directory_list(pool, directory, &names, err))
 		return false;
 	FOR_EACH(name, names) {
 		struct index_file file = { .path = path_join(pool, "repodata", *name) };
@@ -129,87 +120,37 @@ static bool repodata_make(const struct indexes *indexes, struct entries rpms, co
 	       (!indexes->signer || sign_repomd(indexes, &made->repomd, err));
 }
 
-/* NULL when clients can do without, as those of the main channel on a shared file system do. */
-static const char *mirror_list_of(const struct indexes *indexes, const struct channel *channel)
+static void add_package_copies(struct indexes *indexes, const struct channel *channel)
 {
-	if (channel->distribution)
-		return text_format(indexes->pool, "mirrorlist-%s", channel->distribution);
-	return text_starts(indexes->base_url, "file:") ? NULL : "mirrorlist";
+	struct index_set set = reuse_begin(indexes, channel->place, channel->entries, NULL);
+
+	FOR_EACH(rpm, channel->entries)
+		LIST_ADD(indexes->pool, indexes->files,
+			 { .path = text_format(indexes->pool, "%s%s", channel->place, rpm->path),
+			   .copy_of = rpm });
+	reuse_note(indexes, &set);
 }
 
-/*
- * A snapshot holds no packages. dnf goes to the address that its index gives for each. zypper
- * ignores that address, and finds them at the list's second line.
- */
-static bool add_snapshot(struct indexes *indexes, const struct channel *channel, const char *top,
-			 struct error *err)
+static void add_to_channel(struct indexes *indexes, const struct channel *channel,
+			   struct index_files files)
 {
-	struct pool *pool = indexes->pool;
-	struct digest *digest = digest_begin(pool);
-	const char *base = text_format(pool, "%s/", indexes->base_url);
-	struct repodata made;
-
-	if (!repodata_make(indexes, channel->entries, top, base, &made, err))
-		return false;
-	FOR_EACH(file, made.repomd)
-		digest_add(digest, file->content.data, file->content.size);
-
-	const char *snapshot = text_format(pool, "snapshots/%.16s", digest_end(pool, digest));
-
-	FOR_EACH(file, made.indexes)
-		indexes_add(indexes, path_join(pool, snapshot, file->path), file->content);
-	/* Backwards: with repomd.xml last, a snapshot that a client can see is whole. */
-	for (size_t i = made.repomd.count; i-- > 0;)
-		indexes_add(indexes, path_join(pool, snapshot, made.repomd.items[i].path),
-			    made.repomd.items[i].content);
-	indexes_add(indexes, mirror_list_of(indexes, channel),
-		    text_bytes(text_format(pool, "%s%s/\n%s\n", base, snapshot, base)));
-	return true;
-}
-
-static bool add_repo_file(struct indexes *indexes, const struct channel *channel, struct error *err)
-{
-	struct pool *pool = indexes->pool;
-	const char *name = indexes->listing->name, *url = indexes->base_url;
-	const char *list = mirror_list_of(indexes, channel);
-	const struct template_value values[] = {
-		{ "NAME", name, NULL },
-		{ "LOCATION",
-		  list ? text_format(pool, "mirrorlist=%s/%s", url, list)
-		       : text_format(pool, "baseurl=%s/", url),
-		  NULL },
-		{ "CHECK", indexes->signer ? "1" : "0", NULL },
-		{ "KEY", indexes->signer ? text_format(pool, "gpgkey=%s/key.asc", url) : "", NULL },
-		{ 0 },
-	};
-
-	return indexes_add_filled(indexes, channel->file, "dnf.repo", escape_line, values, err);
+	FOR_EACH(file, files)
+		indexes_add(indexes, text_format(indexes->pool, "%s%s", channel->place, file->path),
+			    file->content);
 }
 
 static bool add_repodata(struct indexes *indexes, const struct channel *channel, const char *top,
 			 struct error *err)
 {
-	struct repodata made;
-
-	if (!repodata_make(indexes, channel->entries, top, NULL, &made, err))
-		return false;
-	FOR_EACH(file, made.indexes)
-		indexes_add(indexes, file->path, file->content);
-	indexes->repomd = made.repomd;
-	return true;
-}
-
-static bool add_indexes(struct indexes *indexes, const struct channel *channel, const char *top,
-			struct error *err)
-{
 	struct index_set set = reuse_begin(indexes, channel->file, channel->entries, NULL);
+	struct repodata made;
 
 	if (reuse_try(indexes, &set))
 		return true;
-	if (!channel->distribution && !add_repodata(indexes, channel, top, err))
+	if (!repodata_make(indexes, channel->entries, top, &made, err))
 		return false;
-	if (mirror_list_of(indexes, channel) && !add_snapshot(indexes, channel, top, err))
-		return false;
+	add_to_channel(indexes, channel, made.indexes);
+	add_to_channel(indexes, channel, made.repomd);
 	reuse_note(indexes, &set);
 	return true;
 }
@@ -219,8 +160,9 @@ bool dnf_add(struct indexes *indexes, const char *packages_parent, struct error 
 	FOR_EACH(channel, indexes->channels) {
 		if (channel->kind != ENTRY_RPM)
 			continue;
-		if (!add_indexes(indexes, channel, packages_parent, err) ||
-		    !add_repo_file(indexes, channel, err))
+		if (channel->distribution)
+			add_package_copies(indexes, channel);
+		if (!add_repodata(indexes, channel, packages_parent, err))
 			return false;
 	}
 	return true;

@@ -1,6 +1,6 @@
 #include "urpack/repo/index/indexes.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 #include "lib/base/asset.h"
 #include "lib/base/file.h"
@@ -11,7 +11,7 @@
 
 void indexes_add(struct indexes *indexes, const char *path, struct bytes content)
 {
-	LIST_ADD(indexes->pool, indexes->files, (struct index_file){ path, content });
+	LIST_ADD(indexes->pool, indexes->files, { .path = path, .content = content });
 }
 
 bool indexes_fill(struct pool *pool, const char *name, template_escaper *escape,
@@ -39,6 +39,14 @@ const char *indexes_mark(struct pool *pool, const char *path)
 	return text_format(pool, "urpack repo writes %s", path);
 }
 
+bool indexes_is_marked(const char *top, const char *path)
+{
+	AUTO_POOL struct pool pool = { 0 };
+	const char *text = file_text(&pool, path_join(&pool, top, path));
+
+	return text && strstr(text, indexes_mark(&pool, path));
+}
+
 const char *indexes_link(struct pool *pool, const struct entry *entry)
 {
 	struct buffer link = { .pool = pool };
@@ -48,39 +56,6 @@ const char *indexes_link(struct pool *pool, const struct entry *entry)
 	return buffer_text(&link);
 }
 
-time_t indexes_read_date(const char *top)
-{
-	static const struct {
-		const char *files, *field, *format;
-	} places[] = {
-		{ "dists/*/*Release", "\nDate: ([^\n]*)", "%a, %d %b %Y %H:%M:%S" },
-		{ "repodata/repomd.xml", "<timestamp>([0-9]+)", NULL },
-		{ "snapshots/*/repodata/repomd.xml", "<timestamp>([0-9]+)", NULL },
-	};
-	AUTO_POOL struct pool pool = { 0 };
-	time_t latest = 0;
-
-	for (size_t i = 0; i < COUNT(places); i++) {
-		struct names files = path_glob(&pool, top, places[i].files);
-
-		FOR_EACH(file, files) {
-			const char *text = file_text(&pool, *file);
-			const char *field =
-				text ? text_capture(&pool, text, places[i].field) : NULL;
-			struct tm parts = { 0 };
-			time_t date = 0;
-
-			if (field && !places[i].format)
-				date = (time_t)strtoll(field, NULL, 10);
-			else if (field && strptime(field, places[i].format, &parts))
-				date = timegm(&parts);
-			if (date > latest)
-				latest = date;
-		}
-	}
-	return latest;
-}
-
 struct index_set reuse_begin(const struct indexes *indexes, const char *name,
 			     struct entries entries, const char *settings)
 {
@@ -88,10 +63,10 @@ struct index_set reuse_begin(const struct indexes *indexes, const char *name,
 
 	digest_add_field(digest, URPACK_VERSION);
 	digest_add_field(digest, text_format(indexes->pool, "%d", LISTING_FORMAT));
-	digest_add_field(digest, indexes->base_url);
 	digest_add_field(digest, settings);
 	if (indexes->signer) {
-		digest_add(digest, indexes->public_keys.data, indexes->public_keys.size);
+		digest_add(digest, indexes->signer->public_text.data,
+			   indexes->signer->public_text.size);
 		FOR_EACH(key, indexes->signer->keys)
 			digest_add_field(digest, key->signs_with);
 	}
@@ -99,8 +74,7 @@ struct index_set reuse_begin(const struct indexes *indexes, const char *name,
 		digest_add_field(digest, entry->path);
 		digest_add_field(digest, entry->sha256);
 	}
-	return (struct index_set){ name, digest_end(indexes->pool, digest), indexes->files.count,
-				   indexes->repomd.count };
+	return (struct index_set){ name, digest_end(indexes->pool, digest), indexes->files.count };
 }
 
 bool reuse_try(struct indexes *indexes, const struct index_set *set)
@@ -121,26 +95,91 @@ bool reuse_try(struct indexes *indexes, const struct index_set *set)
 			       &content, &to_be_made_again) ||
 		    !text_equal(digest_of(pool, content), json_string_value(sha256)))
 			return false;
-		LIST_ADD(pool, found, { text_copy(pool, path), content });
+		LIST_ADD(pool, found, { .path = text_copy(pool, path), .content = content });
 	}
 	FOR_EACH(file, found)
 		indexes_add(indexes, file->path, file->content);
 	return found.count > 0;
 }
 
-static void note_files(struct pool *pool, json_t *noted, struct index_files files, size_t first)
-{
-	for (size_t i = first; i < files.count; i++)
-		json_object_set_new(noted, files.items[i].path,
-				    json_string(digest_of(pool, files.items[i].content)));
-}
-
 void reuse_note(const struct indexes *indexes, const struct index_set *set)
 {
 	json_t *files = json_object();
 
-	note_files(indexes->pool, files, indexes->files, set->first_file);
-	note_files(indexes->pool, files, indexes->repomd, set->first_repomd);
+	for (size_t i = set->first_file; i < indexes->files.count; i++) {
+		const struct index_file *file = &indexes->files.items[i];
+
+		json_object_set_new(files, file->path,
+				    json_string(file->copy_of
+							? file->copy_of->sha256
+							: digest_of(indexes->pool, file->content)));
+	}
 	json_object_set_new(indexes->listing->indexes, set->name,
 			    json_pack("{ss so}", "inputs", set->inputs, "files", files));
+}
+
+struct indexes indexes_begin(struct pool *pool, const char *top, const struct listing *listing,
+			     const struct signer *signer, time_t date)
+{
+	return (struct indexes){
+		.pool = pool,
+		.top = top,
+		.listing = listing,
+		.served = listing_served(pool, listing),
+		.channels = channels_of(pool, listing),
+		.base_url = listing->base_url,
+		.date = date,
+		.signer = signer,
+	};
+}
+
+static void add_keys(struct indexes *indexes)
+{
+	struct index_set set = reuse_begin(indexes, "keys", (struct entries){ 0 }, NULL);
+
+	indexes_add(indexes, "key.asc", indexes->signer->public_text);
+	indexes_add(indexes, "key.gpg", indexes->signer->public_binary);
+	reuse_note(indexes, &set);
+}
+
+/* It comes after every other set, since it holds their hashes. */
+static bool add_signed_listing(struct indexes *indexes, struct error *err)
+{
+	struct pool *pool = indexes->pool;
+	json_t *document = listing_to_json(pool, indexes->listing);
+	json_t *other_sets = json_copy(indexes->listing->indexes);
+	struct bytes message;
+
+	json_object_del(other_sets, SIGNED_LISTING_FILE);
+	json_object_set_new(document, "indexes", other_sets);
+	json_object_set_new(document, "retired", json_object());
+	json_object_del(document, "date");
+
+	struct index_set set = reuse_begin(indexes, SIGNED_LISTING_FILE, (struct entries){ 0 },
+					   json_format(pool, document));
+
+	if (reuse_try(indexes, &set))
+		return true;
+	json_object_set_new(document, "date", json_integer(indexes->date));
+	if (!signer_sign(pool, indexes->signer, BY_ALL_KEYS, GPG_MESSAGE,
+			 text_bytes(json_format(pool, document)), &message, err))
+		return false;
+	indexes_add(indexes, SIGNED_LISTING_FILE, message);
+	reuse_note(indexes, &set);
+	return true;
+}
+
+bool indexes_add_signed(struct indexes *indexes, const char *packages_parent, struct error *err)
+{
+	if (indexes->signer)
+		add_keys(indexes);
+	return dnf_add(indexes, packages_parent, err) && apt_add(indexes, err) &&
+	       sums_add(indexes, err) && (!indexes->signer || add_signed_listing(indexes, err));
+}
+
+bool indexes_add_unsigned(struct indexes *indexes, const struct manifest *manifest,
+			  struct error *err)
+{
+	return clients_add(indexes, err) && simple_add(indexes, err) && recipes_add(indexes, err) &&
+	       catalogue_add(indexes, err) && page_add(indexes, manifest, err);
 }

@@ -20,7 +20,7 @@ struct arrival {
 
 struct arrivals LIST_OF(struct arrival);
 
-#define NEW_RELEASE                                                                                \
+#define NEW_BUILD                                                                                  \
 	"build it with a higher --release, which --site finds, or take it out of the package "     \
 	"directory; clients and caches rely on a name's bytes"
 
@@ -135,9 +135,9 @@ static bool settle_clash(const struct admission *admission, const struct arrival
 		return true;
 	}
 	if (text_equal(published->path, entry->path))
-		return fail(err, NEW_RELEASE, "%s: that name was published with other bytes",
+		return fail(err, NEW_BUILD, "%s: that name was published with other bytes",
 			    arrival->source);
-	return fail(err, NEW_RELEASE, "%s and %s are both %s %s for %s", path_name(published->path),
+	return fail(err, NEW_BUILD, "%s and %s are both %s %s for %s", path_name(published->path),
 		    path_name(arrival->source), entry->name, entry->version, entry->arch);
 }
 
@@ -197,7 +197,8 @@ static bool readmit(const struct admission *admission, const struct arrival *wit
 		listing_find(&admission->site->listing, path)->withdrawn = false;
 		return place_draft(admission, withdrawn->draft, path, err);
 	}
-	log_step("leaving out %s, which was withdrawn", path_name(withdrawn->source));
+	log_step("leaving out %s, which was withdrawn; --restore serves it again",
+		 path_name(withdrawn->source));
 	return true;
 }
 
@@ -255,6 +256,22 @@ struct intake {
 	json_t *published; /* content_key() -> path in the site */
 };
 
+/* A site's packages/ has installers and tars in subdirectories. Its listing gives their order. */
+static bool find_in_site(struct pool *pool, const char *directory, struct names *paths,
+			 struct error *err)
+{
+	const char *top = path_parent(pool, directory);
+	struct listing listing;
+
+	if (!listing_load(pool, path_join(pool, top, LISTING_FILE), &listing, err))
+		return false;
+	FOR_EACH(entry, listing.entries)
+		if (!entry->withdrawn && !entry_is_generated(entry) &&
+		    !text_equal(path_parent(pool, entry->path), "packages"))
+			names_add(pool, paths, path_join(pool, top, entry->path));
+	return true;
+}
+
 bool intake_find(struct pool *pool, const char *directory, struct names *paths, struct error *err)
 {
 	struct names names;
@@ -263,17 +280,24 @@ bool intake_find(struct pool *pool, const char *directory, struct names *paths, 
 	*paths = (struct names){ 0 };
 	if (!directory_list(pool, directory, &names, err))
 		return false;
+
+	const char *real = path_real(pool, directory);
+	bool is_of_site = real && text_ends(real, "/packages") &&
+			  path_is_file(path_join(pool, path_parent(pool, real), LISTING_FILE));
+
 	FOR_EACH(name, names) {
 		const char *path = path_join(pool, directory, *name);
 
-		if (**name == '.' || path_is_directory(path))
+		if (**name == '.' || (is_of_site && path_is_directory(path)))
 			continue;
-		if (reader_kind(*name, &kind))
+		if (path_is_directory(path))
+			log_step("leaving out %s, which is a directory", path);
+		else if (reader_kind(*name, &kind))
 			names_add(pool, paths, path);
 		else
 			log_step("leaving out %s, which is not a package", path);
 	}
-	return true;
+	return !is_of_site || find_in_site(pool, real, paths, err);
 }
 
 /* A package is the same under any file name. Other files are known only by theirs. */

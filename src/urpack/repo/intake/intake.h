@@ -11,11 +11,10 @@ MUST_CHECK bool intake_find(struct pool *pool, const char *directory, struct nam
 MUST_CHECK bool intake_add(struct pool *pool, struct site *site, const struct signer *signer,
 			   struct names paths, struct error *err);
 
-/* Each name is a file's, with or without its directories, or a package's for all of its files. */
+/* A name is a file's, a package's for all of its files, or a oneAPI release for its adapters. */
 MUST_CHECK bool withdrawal_apply(struct pool *pool, struct listing *listing, struct names names,
 				 struct error *err);
 
-/* Adds the metapackages that are due, and withdraws those that could no longer be installed. */
-MUST_CHECK bool metapackages_update(struct pool *pool, struct site *site,
-				    const struct signer *signer,
-				    const struct package_settings *settings, struct error *err);
+/* Serves withdrawn files again: the site's own copies, or else those among `paths`. */
+MUST_CHECK bool withdrawal_undo(struct pool *pool, struct site *site, struct names names,
+				struct names paths, struct error *err);

@@ -259,6 +259,10 @@ const char *reader_path(struct pool *pool, const char *file_name)
 	/* A wheel's name spells its epoch as in 1!2.0, and pip goes by the name. */
 	const char *kept = text_ends(name, ".whl") ? "._+~-!" : "._+~-";
 
+	/* zypper sends a plus sign as it is, and hosts such as S3 read that as a space. */
+	if (text_ends(name, ".rpm"))
+		kept = "._~-";
+
 	for (char *at = name; *at; at++)
 		if (!isalnum((unsigned char)*at) && !strchr(kept, *at))
 			*at = '_';

@@ -91,6 +91,8 @@ static json_t *add_step(struct step_writer *writer, const char *name, struct ste
 	if (writer->indexes->signer)
 		lines = json_get_names(pool, template, "if_signed");
 	names_extend(pool, &lines, json_get_names(pool, template, "commands"));
+	if (writer->indexes->signer)
+		names_extend(pool, &lines, json_get_names(pool, template, "then_if_signed"));
 	if (lines.count)
 		json_object_set_new(
 			step, "commands",
