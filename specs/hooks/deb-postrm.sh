@@ -13,7 +13,7 @@ remove | disappear)
 	for record in "${DPKG_ROOT-}"/usr/lib/*@SUFFIX@/provenance.json; do
 		home=${record%/*}
 		command=${DPKG_ROOT-}/usr/sbin/${home##*/}
-		[ ! -x "$command" ] || "$command" sync --quiet || true
+		[ ! -x "$command" ] || "$command" sync || true
 	done
 	;;
 esac

@@ -14,5 +14,5 @@ fi
 for record in /usr/lib/*@SUFFIX@/provenance.json; do
 	home=${record%/*}
 	command=/usr/sbin/${home##*/}
-	[ ! -x "$command" ] || "$command" sync --quiet || true
+	[ ! -x "$command" ] || "$command" sync || true
 done

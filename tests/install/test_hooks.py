@@ -1,4 +1,4 @@
-"""The hooks under real rpm and dpkg, in roots that hold nothing but busybox."""
+"""The hooks under real rpm and dpkg, in roots that hold nothing but busybox and libc."""
 
 import os
 import shutil
@@ -283,6 +283,15 @@ def test_purge_of_a_package_that_was_unpacked_and_not_configured(deb_root, packe
     deb_root.manager("--unpack", packed(2)["deb"])
     deb_root.manager("--purge", NAME)
     assert not ours_in(deb_root / LIB)
+
+
+def test_removal_when_the_packages_files_are_already_gone(kind, intel, ours, tmp_path):
+    root = ROOTS[kind](tmp_path / "root")
+    root.install(intel(), ours())
+    shutil.rmtree(root / "usr/lib" / NAME)
+    (root / "usr/sbin" / NAME).unlink()
+    root.remove(NAME)
+    assert not ours_in(root / LIB) and not list((root / "usr").rglob(f"{NAME}*"))
 
 
 def test_dpkg_without_chroot_stays_inside_the_image(deb_root, packed, add_runtime, tmp_path):

@@ -83,6 +83,15 @@ def test_another_adapter_stays_unless_forced_and_then_comes_back(node, inputs):
     assert (node.lib / SONAME).read_bytes() == b"somebody else's adapter"
 
 
+@pytest.mark.slow
+def test_a_newer_build_stays_unless_forced(node, inputs, packed):
+    run("sh", packed(2)["sh"], "--oneapi-root", node.root)
+    assert "has a newer build" in node.run(URPACK, "install", *inputs, status=1).stderr
+    assert (node.lib / SONAME).read_bytes() == packed(2).content
+    node.run(URPACK, "install", "--force", *inputs)
+    assert (node.lib / SONAME).read_bytes() != packed(2).content
+
+
 def chosen(*arguments, **options):
     result = urpack_json("install", "--dry-run", "--cache", "cache", *arguments, **options)
     return result["plan"]["package"], result["library_directory"]
@@ -130,7 +139,7 @@ def test_uninstall_takes_out_what_the_shell_installer_placed(machine, packed, tm
     for narrowing in (["--oneapi", "2025.2"], ["--backend", "hip"]):
         result = urpack("install", "--uninstall", *narrowing, "--oneapi-root", machine / ONEAPI)
         assert "nothing to remove" in result.stdout
-    urpack("install", "--uninstall", env={"ONEAPI_ROOT": machine / ONEAPI})
+    urpack("uninstall", env={"ONEAPI_ROOT": machine / ONEAPI})
     urpack("install", "--uninstall", "--prefix", "prefix")
     assert snapshot(tmp_path) == before
 

@@ -1,8 +1,8 @@
-"""urpack and the placement script look in the same places, in the same order, and read them alike."""
+"""urpack and the installer look in the same places, in the same order, and read them alike."""
 
 import pytest
 
-from support import libraries, run, urpack_json
+from support import libraries, run, snapshot, urpack, urpack_json
 from support.placement import LIB, add_view, assert_placed, ours_in
 from support.roots import ONEAPI
 
@@ -21,6 +21,9 @@ CASES = [
     ("lib", "VIRTUAL_ENV", ""),
     ("lib64", "PATH", "/bin"),
     (VERSIONED, "HOME", "/../.."),
+    (VERSIONED, "ONEAPI_ROOT", f"/{VERSIONED}"),
+    ("app", "ONEAPI_ROOT", "/app"),
+    ("app", "LD_LIBRARY_PATH", "/app"),
 ]
 
 
@@ -37,9 +40,9 @@ def first_found(packed, environment):
     """The libdir that both choose."""
     if "PATH" in environment:
         environment = {**environment, "PATH": f"{environment['PATH']}:/usr/bin:/bin"}
-    by_script = run("sh", packed()["sh"], "--dry-run", env=environment).stdout
+    by_installer = run("sh", packed()["sh"], "--dry-run", env=environment).stdout
     by_urpack = urpack_json("list", env=environment)["installed"][0]["library_directory"]
-    assert by_script.endswith(f" in {by_urpack}\n")
+    assert by_installer.endswith(f" in {by_urpack}\n")
     return by_urpack
 
 
@@ -60,6 +63,18 @@ def test_order(packed, add_runtime, tmp_path):
     for name in order:
         assert first_found(packed, environment) == str(tmp_path / name / "lib")
         del environment[name]
+
+
+def test_a_runtime_in_a_directory_of_any_name(packed, add_runtime, tmp_path):
+    """A portable application has its libsycl beside it. The bin next door is none of its own."""
+    libdir = add_runtime(tmp_path / "download/app")
+    (tmp_path / "download/bin").mkdir()
+    before = snapshot(tmp_path)
+    program = run("sh", packed(node_program=True)["sh"], "-i", libdir).stdout.split()[-2]
+    assert_placed(libdir, packed(node_program=True))
+    assert program.startswith(f"{libdir}/") and not list((tmp_path / "download/bin").iterdir())
+    urpack("uninstall", "--oneapi-root", libdir)
+    assert snapshot(tmp_path) == before
 
 
 def test_pip_install_user(packed, add_runtime, tmp_path):

@@ -6,7 +6,7 @@ import pytest
 
 from support import snapshot, urpack, urpack_json, write_json
 from support.clients import MANAGERS, Client
-from support.placement import LIB, NAME, SONAME, assert_placed
+from support.placement import FILE, LIB, NAME, SONAME, assert_placed
 from support.roots import ONEAPI, ROOTS, RUNTIME, runtime_package, stub_package
 
 NEXT = "oneapi-ur-cuda-2026.1"
@@ -77,6 +77,30 @@ def test_no_package_is_named_where_none_can_exist(machine, add_runtime):
     machine.run("sync")
     (line,) = notices(machine.run("check", status=1))
     assert "2025.1" not in line and line.endswith("install oneapi-ur-cuda-2025.2")
+
+
+@pytest.mark.parametrize("kind", ROOTS)
+@pytest.mark.parametrize("libdir", [LIB, f"{ONEAPI}/redist/lib"])
+def test_the_package_of_an_absent_release_is_quiet_on_a_healthy_node(
+    kind, libdir, packed, tmp_path
+):
+    root = ROOTS[kind](tmp_path / "root")
+    root.install(runtime_package(kind, tmp_path, library_directory=libdir))
+    result = root.install(
+        packed(release="2025.2")[kind], packed()[kind], packed(**NEXT_RELEASE)[kind]
+    )
+    said = (result.stdout + result.stderr).splitlines()
+    assert [line for line in said if line.startswith("oneapi-ur")] == [
+        f"{NAME}: placed {FILE} in /{libdir}"
+    ]
+    checked = root.run(f"/usr/sbin/{NEXT}", "check")
+    assert checked.stdout + checked.stderr == ""
+    assert "install it" not in root.run(f"/usr/sbin/{NEXT}", "status", status=1).stderr
+
+    root.run(f"/usr/sbin/{NAME}", "remove")
+    assert f"run '{NAME} sync'" in root.run(f"/usr/sbin/{NEXT}", "check", status=1).stderr
+    shutil.rmtree(root / ONEAPI)
+    assert "no oneAPI 2026.1 runtime" in root.run(f"/usr/sbin/{NEXT}", "check", status=1).stderr
 
 
 def test_list_names_the_package(machine, add_runtime, tmp_path):

@@ -1,19 +1,39 @@
 """Packages that an earlier urpack wrote must give way to today's.
 
-tests/fixtures/packages-1 has those of urpack's first release, built from tests/sample, and
-packages-2 those of its second, of a mock adapter. Never make them anew: add another directory when
+tests/fixtures/packages-N has those of urpack's Nth release. The first and the third were built from
+tests/sample, and the second is of a mock adapter. Never make them anew: add another directory when
 the hooks or the layout change.
 """
 
+import shutil
+
 import pytest
 
-from support import TOP, run, snapshot
+from support import TOP, run, snapshot, urpack
+from support.clients import MANAGERS, Client
 from support.libraries import adapter
 from support.packages import KINDS, NAME, pack
 from support.placement import LIB, SONAME, assert_placed
 from support.roots import ONEAPI, ROOTS, runtime_package
 
-SECOND = TOP / "tests/fixtures/packages-2"
+RELEASED = {
+    "first": ("packages-1/hooks", "packages-1/installer"),
+    "second": ("packages-2",),
+    "third": ("packages-3",),
+}
+
+
+def released(name, suffix):
+    (path,) = (
+        path
+        for each in RELEASED[name]
+        for path in (TOP / "tests/fixtures" / each).glob(f"*.{suffix}")
+    )
+    return path
+
+
+def leftovers(top):
+    return [path for part in ("usr", "opt") for path in (top / part).rglob("*cuda*")]
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -32,28 +52,83 @@ def test_upgrade_from_the_first_release(kind, old, new):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_upgrade_from_the_second_release_and_back(kind, packed):
-    root, (old,) = ROOTS[kind]("root"), SECOND.glob(f"*.{kind}")
+@pytest.mark.parametrize("name", RELEASED)
+def test_upgrade_and_back(kind, name, packed):
+    root, old = ROOTS[kind]("root"), released(name, kind)
     root.install(runtime_package(kind, "."))
     before = snapshot(root / LIB)
     root.install(old)
+    theirs = snapshot(root / LIB)
     root.install(runtime_package(kind, ".", release="2025.2"))
     root.install(packed(2)[kind])
     assert_placed(root / LIB, packed(2))
     root.install(old)
-    assert (root / LIB / SONAME).read_bytes() != packed(2).content
+    assert snapshot(root / LIB) == theirs and not list((root / "usr").rglob("*remover"))
     root.install(packed(2)[kind])
     root.verify()
     root.remove(NAME)
-    assert snapshot(root / LIB) == before
+    assert snapshot(root / LIB) == before and not leftovers(root.path)
 
 
+@pytest.mark.parametrize("manager", MANAGERS)
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=pytest.mark.slow if name == "third" else pytest.mark.exhaustive)
+        for name in RELEASED
+    ],
+)
+def test_the_package_managers_upgrade_downgrade_and_remove(manager, name, packed, tmp_path):
+    client = Client(manager, "host", tmp_path)
+    if manager == "apt":
+        (tmp_path / "oneapi-ur.sources").touch()
+        client.add_to_apt(tmp_path, "oneapi-ur")
+    before = snapshot(client.path / LIB)
+
+    def install(package):
+        anyhow = {
+            "dnf": [],
+            "zypper": ["--allow-unsigned-rpm", "--oldpackage"],
+            "apt": ["--allow-downgrades"],
+        }
+        client("install", *anyhow[manager], shutil.copy(package, tmp_path / f"new-{package.name}"))
+
+    install(released(name, client.kind))
+    assert client.adapter()
+    for step in packed(2), packed(1):
+        install(step[client.kind])
+        assert_placed(client.path / LIB, step)
+    client("remove", NAME)
+    assert snapshot(client.path / LIB) == before and not leftovers(client.path)
+
+
+@pytest.mark.parametrize("name", RELEASED)
 @pytest.mark.parametrize("prefix", [False, True])
-def test_the_installer_succeeds_that_of_the_second_release(machine, packed, tmp_path, prefix):
-    options = ["-i", machine / ONEAPI, *["--prefix", "prefix"] * prefix]
+@pytest.mark.parametrize("step", ["upgrade", "installer", "urpack"])
+def test_what_a_released_installer_placed_is_upgraded_or_removed(
+    machine, packed, tmp_path, name, prefix, step
+):
+    options = ["--oneapi-root", machine / ONEAPI, *["--prefix", "prefix"] * prefix]
     before = snapshot(tmp_path)
-    run("sh", *SECOND.glob("*.sh"), *options)
-    run("sh", packed(2)["sh"], *options)
-    assert_placed(tmp_path / "prefix/lib" if prefix else machine / LIB, packed(2))
-    run("sh", packed(2)["sh"], *options, "--uninstall")
+    run("sh", released(name, "sh"), *options)
+    assert snapshot(tmp_path) != before
+    if step == "upgrade":
+        run("sh", packed()["sh"], *options)
+        assert_placed(tmp_path / "prefix/lib" if prefix else machine / LIB, packed())
+    if step == "urpack":
+        urpack("uninstall", *options)
+    else:
+        run("sh", packed()["sh"], *options, "--uninstall")
     assert snapshot(tmp_path) == before
+
+
+@pytest.mark.parametrize("name", RELEASED)
+def test_a_released_package_or_installer_leaves_a_newer_build_alone(machine, name):
+    """As on shared storage, where one node still has the old package."""
+    machine.run("sync")
+    run("dpkg-deb", "--extract", released(name, "deb"), machine.path)
+    before = snapshot(machine / LIB)
+    for action in "sync", "remove":
+        run(machine / "usr/sbin" / NAME, action, "--root", machine.path, status=1)
+    run("sh", released(name, "sh"), "--oneapi-root", machine / ONEAPI, status=1)
+    assert snapshot(machine / LIB) == before
