@@ -31,8 +31,8 @@ unpack_below() {
 	case $1 in /*) ;; *) return 1 ;; esac
 	work=$(tool mktemp -d "$1/$package.XXXXXX") && cd "$work" || return
 	# Whoever can write the parent could have swapped the new directory for another.
-	[ "$(tool stat -c %u .)" = "$(tool id -u)" ] && [ -z "$(tool ls -A)" ] || return
-	tool chmod go= . && print_archive | tool tar -xzof - && "$program" probe
+	case $(tool stat -c %u:%A .) in "$(tool id -u)":d???--?---) ;; *) return 1 ;; esac
+	[ -z "$(tool ls -A)" ] && print_archive | tool tar -xzof - && "$program" probe
 }
 
 clean_up() {

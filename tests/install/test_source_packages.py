@@ -45,8 +45,8 @@ SRPM, DSC = f"{NAME}-2025.3.urpack{VERSION}-7.src.rpm", f"{NAME}_2025.3.urpack{V
 NO_NETWORK = ["unshare", "--user", "--map-root-user", "--net"]
 REBUILD = {
     "rpm": f"""rpmbuild --rebuild --nodeps --define "_topdir $PWD/top" --define "_dbpath $PWD/db" \
-        --define "urpack_flags $URPACK_FLAGS" "$0"/{SRPM} && mv top/RPMS/*/*.rpm .""",
-    "deb": f"""dpkg-source --extract "$0"/{DSC} tree && cd tree &&
+        --define "urpack_flags $URPACK_FLAGS" "$0"/{NAME}-*-7.src.rpm && mv top/RPMS/*/*.rpm .""",
+    "deb": f"""dpkg-source --extract "$0"/{NAME}_*-7.dsc tree && cd tree &&
         dpkg-buildpackage --no-check-builddeps --no-sign""",
 }
 
@@ -82,11 +82,11 @@ def packages_in(directory, kind):
     return adapter, debug
 
 
-def rebuild(kit, dist, kind):
+def rebuild(kit, dist, kind, flags=""):
     need("rpmbuild", "cpio", "dpkg-buildpackage")
     environment = {
         "PATH": f"{URPACK.parent}:{ENVIRONMENT['PATH']}",
-        "URPACK_FLAGS": f"--cuda {kit}/cuda --umf {kit}/umf",
+        "URPACK_FLAGS": f"--cuda {kit}/cuda --umf {kit}/umf {flags}",
     }
     run(*NO_NETWORK, "sh", "-c", REBUILD[kind], dist, env=environment)
     return packages_in(".", kind)
@@ -233,11 +233,14 @@ def test_rebuild_gives_the_same_adapter_and_hooks(kit, dist, kind):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
-def test_the_first_source_packages_still_rebuild(kit, kind):
-    rebuilt, _ = rebuild(kit, TOP / "tests/fixtures/sources-1", kind)
+@pytest.mark.parametrize("fixture", ["sources-1", "sources-2"])
+def test_released_source_packages_still_rebuild(kit, kind, fixture):
+    rebuilt, _ = rebuild(kit, TOP / "tests/fixtures" / fixture, kind, "--no-mend all")
     root = ROOTS[kind]("root")
     root.install(runtime_package(kind, "."), rebuilt)
     assert (root / ONEAPI / "compiler/2025.3/lib" / FILE).exists()
+    root.remove(NAME)
+    assert not (root / ONEAPI / "compiler/2025.3/lib" / FILE).exists()
 
 
 @pytest.mark.slow

@@ -69,6 +69,7 @@ bool output_read(struct pool *pool, const struct arguments *args, struct output 
 	    !read_epoch(pool, &output->options.epoch, err))
 		return false;
 	output->options.enclosing_rpm = getenv("RPM_PACKAGE_NAME");
+	output->options.enclosing_version = getenv("RPM_PACKAGE_VERSION");
 	output->options.layout = layout;
 	output->options.compression = compression;
 	if (!arguments_has(args, "no-node-program"))

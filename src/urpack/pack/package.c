@@ -107,6 +107,13 @@ static bool write_description(struct pool *pool, struct package *package, struct
 	return true;
 }
 
+static bool is_version_of(struct pool *pool, const char *version, const char *oneapi_version)
+{
+	const char *pattern = "^([0-9]+\\.[0-9]+)(~[a-z0-9]+)?(\\.urpack[0-9.]+)?$";
+
+	return version && text_equal(text_capture(pool, version, pattern), oneapi_version);
+}
+
 bool package_describe(struct pool *pool, const struct package_settings *settings,
 		      const struct artifact *artifact, struct package_options options,
 		      struct package *package, struct error *err)
@@ -124,6 +131,9 @@ bool package_describe(struct pool *pool, const struct package_settings *settings
 		.licence = licence_describe(pool, artifact->licence),
 		.provenance = json_format(pool, json_keep(pool, artifact_provenance(artifact))),
 	};
+	/* A source rpm keeps its version, and looks for it, whichever urpack rebuilds it. */
+	if (is_version_of(pool, options.enclosing_version, package->id.oneapi_version))
+		package->id.version = options.enclosing_version;
 	/*
 	 * The first source rpms unpack every rpm that their build makes, and rpmbuild refuses a
 	 * file that their spec does not list. So they get no file that came later.

@@ -34,6 +34,7 @@ struct package_options {
 	const time_t *epoch; /* SOURCE_DATE_EPOCH */
 	const struct node_program *node_program; /* NULL: it is left out */
 	const char *enclosing_rpm; /* the package whose spec runs urpack, or NULL */
+	const char *enclosing_version; /* that package's, or NULL */
 };
 
 /* All that a file name is made of, and so all that a dry run must know. */
