@@ -5,7 +5,7 @@ import json
 import pytest
 
 from support import urpack
-from support.placement import LIB, Machine, ours_in
+from support.placement import LIB, NAME, Machine, ours_in
 
 ROOTS = ["/apps/one api", "/données/日本語/𝒳#1"]
 CLEAN = "".join(f"{root}\n" for root in ROOTS)
@@ -63,10 +63,12 @@ def test_a_line_that_is_no_absolute_path_is_named(cluster, line):
 def test_a_file_that_is_no_text_fails_the_run_and_doctor_agrees(cluster, add_runtime, content):
     add_runtime(cluster / LIB)
     cluster.list_roots(content)
-    assert "iconv" in cluster.run("sync", status=1).stderr
+    (said,) = [
+        line for line in cluster.run("sync", status=1).stderr.splitlines() if "iconv" in line
+    ]
     assert ours_in(cluster / LIB) and not ours_in(cluster / ROOTS[0][1:] / "lib")
     report = urpack("doctor", "--static", "--json", "--root", cluster.path, status=None).stdout
-    assert ROOTS[0] not in report
+    assert ROOTS[0] not in report and said.removeprefix(f"{NAME}: ").strip() in report
 
 
 def test_a_directory_in_its_place_is_named(cluster):
