@@ -95,6 +95,8 @@ static bool check_rounded_range()
 	auto [items, group] = launched_with(NAME_OF(ROUNDED), 8191, 8192);
 	bool right = report("  is padded", items >= 8191 && items <= 8192 && group >= 32);
 
+	right &= report("  but not beyond an int",
+			launched_with(NAME_OF(ROUNDED), INT32_MAX - 31, 1).first == INT32_MAX - 31);
 	return report("  no other is", launched_with("idle", 8191, 8192).first == 8191) && right;
 }
 

@@ -124,7 +124,8 @@ inline size_t first_side(const char *kernel, size_t side)
 {
 	size_t step = side < 32 * 256 ? warp : 256;
 
-	if (side < 4 * warp || side % step == 0 || !is_rounded(kernel))
+	// Kernels are compiled to assume that a range fits in an int.
+	if (side < 4 * warp || side > INT32_MAX - step || side % step == 0 || !is_rounded(kernel))
 		return side;
 	return side + step - side % step;
 }
