@@ -1,6 +1,7 @@
 """The launcher's objects hold finished GPU code, or fail any link that would lose it."""
 
 import os
+import random
 import signal
 import subprocess
 import time
@@ -91,8 +92,14 @@ SPELLINGS = {
 }
 
 
-@pytest.mark.parametrize("spelling", SPELLINGS)
-@pytest.mark.parametrize("place", ["$S", pytest.param("$S/old", marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "spelling, place",
+    [(spelling, "$S") for spelling in SPELLINGS]
+    + [
+        (spelling, "$S/old")
+        for spelling in ("libtool", "scons", "linker's directory", "thin archive")
+    ],
+)
 def test_the_launcher_links_across_files(build, spelling, place):
     unused = "$S/unused.o" if place == "$S" else "$S/old/alone.o"
     names = f"MAIN=$S/both.o A={place}/uses.o B={place}/defines.o UNUSED={unused}"
@@ -193,6 +200,49 @@ def test_a_kernel_that_the_toolkit_refuses_fails_the_link(build, tmp_path):
     assert "bad.o is left for icpx to link" in build("icpx -fsycl -c bad.cpp")
     assert "nonsense" in build("icpx -fsycl $S/one.o bad.o", status=None)
     assert not Path("a.out").exists()
+
+
+@pytest.mark.slow
+def test_objects_of_the_new_driver_need_its_link(build):
+    build("icpx -fsycl --offload-new-driver -c $S/alone.cpp")
+    assert CURE in build("g++ $S/one.o alone.o -lsycl", status=1)
+    assert "give that option to the link" in build("icpx -fsycl $S/one.o alone.o", status=1)
+    build("icpx -fsycl --offload-new-driver $S/one.o alone.o")
+    assert kernels_in("a.out") == ["alone"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("linkage", ["inline", "static"])
+def test_a_variable_that_lives_in_an_image_needs_the_link_if_it_is_shared(build, tmp_path, linkage):
+    """As libsycl's headers declare a device_global with device_image_scope."""
+    variable = """namespace sycl { inline namespace _V1 { namespace ext::oneapi {
+        template <class T> struct
+        #ifdef __SYCL_DEVICE_ONLY__
+        [[__sycl_detail__::global_variable_allowed, __sycl_detail__::device_global,
+          __sycl_detail__::add_ir_attributes_global_variable(
+              "sycl-device-global-size", "sycl-device-image-scope", sizeof(T), nullptr)]]
+        #endif
+        device_global { T value; }; }}}"""
+    source = f"{variable}\n{linkage} sycl::ext::oneapi::device_global<int> shared;\n"
+    write(tmp_path / "scope.cpp", source + kernel_source("alone", "shared.value++;"))
+    build("icpx -fsycl -fPIC -c scope.cpp")
+    said = build("g++ -shared scope.o -lsycl", status=int(linkage == "inline"))
+    assert (CURE in said) == (linkage == "inline")
+
+
+def test_damaged_inputs_are_left_for_the_linker(build, machine, tmp_path):
+    script(machine.lib.parent / "bin/icpx", "echo linked")
+    launcher = urpack_json(*request("cmake", machine.root, "80"), "--prefix=apps")["launcher"]
+    build("cp $S/uses.o $S/defines.o .; ar rc fat.a *.o; ar rcT thin.a *.o")
+    chance, names = random.Random(1), []
+    for whole in [Path(name).read_bytes() for name in ("defines.o", "fat.a", "thin.a")] * 100:
+        damaged = bytearray(whole[: chance.choice([None, chance.randrange(len(whole))])])
+        for _ in range(len(damaged) // 50):
+            damaged[chance.randrange(len(damaged))] = chance.choice(b"\0\xff/9")
+        names.append(f"damaged-{len(names)}.o")
+        (tmp_path / names[-1]).write_bytes(damaged)
+    result = run(launcher, "-fsycl", *names, status=None)
+    assert result.stdout == "linked\n" or (result.returncode == 1 and "fix: " in result.stderr)
 
 
 def test_a_file_with_no_kernel_gets_no_image(build):

@@ -36,7 +36,8 @@ static const char *scratch_file(const struct job *job, const char *name)
 static bool run_tool(const struct job *job, struct names command, bool *succeeded,
 		     const char **said, struct error *err)
 {
-	const char *log = scratch_file(job, "log");
+	const char *log =
+		scratch_file(job, text_format(job->pool, "%s.log", path_name(command.items[0])));
 	struct bytes output;
 	int status;
 
@@ -99,6 +100,12 @@ static bool read_symbols(struct job *job, struct error *err)
 		/* Code that is compiled ahead of time for Intel's devices needs the link's options.
 		 */
 		job->needs_link |= !bitcode_arch(pool, bitcode);
+	}
+	/* A compiler may come without this tool. The device link then has to tell what is missing.
+	 */
+	if (!path_is_file(command.items[0])) {
+		job->has_code = job->unit.exports = true;
+		return true;
 	}
 	if (!run_tool(job, command, &listed, &listing, err))
 		return false;
@@ -189,14 +196,14 @@ static bool link_images(struct job *job, struct object *images, struct error *er
 	if (!file_write(input, 0600, unit_as_bundle(pool, &job->unit), err) ||
 	    !run_tool(job, command, &linked, &said, err))
 		return false;
-	job->needs_link = !linked || strstr(said, "Undefined function");
-	if (job->needs_link) {
-		if (!strstr(said, "Undefined function"))
-			step_warn("the GPU code of %s is left for icpx to link, since this failed "
-				  "on it alone: %.*s",
-				  job->path, (int)strcspn(said, "\n"), said);
+	job->needs_link = strstr(said, "Undefined function") || strstr(said, "Unresolved extern");
+	if (!linked && !job->needs_link)
+		step_warn("the GPU code of %s is left for icpx to link, since this failed on it "
+			  "alone: %.*s",
+			  job->path, (int)strcspn(said, "\n"), said);
+	job->needs_link |= !linked;
+	if (job->needs_link)
 		return true;
-	}
 	fputs(said, stderr);
 	if (!file_read(pool, output, SIZE_MAX, &file, err))
 		return false;
@@ -210,6 +217,12 @@ static bool finish(struct job *job, struct error *err)
 {
 	struct object images;
 
+	/* The new driver's code stays where it is, so the unit is only a guard. */
+	if (!job->unit.bitcodes.count) {
+		job->unit.id = bytes_checksum(job->pool, job->file);
+		unit_store(&job->object, &job->unit, NULL);
+		return true;
+	}
 	job->unit.options = job->invocation->device_link_options;
 	if (!step_directory(job->pool, &job->directory, err) || !read_symbols(job, err))
 		return false;
@@ -242,9 +255,10 @@ static bool finish_object(struct job job, const char *path, struct error *err)
 	const char *real = path_real(&pool, path) ?: path;
 	const char *draft = text_format(&pool, "%s.part", real);
 
-	if (units.count != 1 || units.items[0].id)
+	if (units.count == 1 && !units.items[0].id)
+		job.unit = units.items[0];
+	else if (units.count || !job.invocation->new_driver)
 		return true;
-	job.unit = units.items[0];
 	unlink(real);
 	if (finish(&job, err) &&
 	    file_write(draft, info.st_mode & ACCESSPERMS, object_write(&job.object), err) &&

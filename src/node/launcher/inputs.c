@@ -17,26 +17,34 @@ static bool starts_with(struct bytes file, const char *magic)
 	return file.size >= SARMAG && memcmp(file.data, magic, SARMAG) == 0;
 }
 
-static void add_object(struct pool *pool, struct bytes content, struct input_file *file)
+/* The reading of one file. */
+struct scan {
+	struct pool *pool;
+	struct pool *mappings; /* the bitcode's data holds as long as this */
+	struct input_file file;
+};
+
+static void add_object(struct scan *scan, struct bytes content)
 {
 	AUTO_POOL struct pool scratch = { 0 };
+	struct units *all = &scan->file.units;
 	struct object object;
 
 	if (!object_read(&scratch, content, &object))
 		return;
 
-	struct units units = units_in(pool, &object);
+	struct units units = units_in(scan->pool, &object);
 
 	FOR_EACH(unit, units)
-		LIST_ADD(pool, file->units, *unit);
-	names_extend(pool, &file->units.replaced, units.replaced);
-	file->units.has_linked_images |= units.has_linked_images;
+		LIST_ADD(scan->pool, *all, *unit);
+	names_extend(scan->pool, &all->replaced, units.replaced);
+	all->has_linked_images |= units.has_linked_images;
 }
 
 /* A thin archive holds its members' paths, which start from the archive's own directory. */
-static void add_thin_member(struct pool *pool, struct bytes names, size_t offset,
-			    struct input_file *file)
+static void add_thin_member(struct scan *scan, struct bytes names, size_t offset)
 {
+	struct pool *pool = scan->mappings;
 	const char *name = (const char *)names.data + (offset < names.size ? offset : 0);
 	const char *end = offset < names.size ? memmem(name, names.size - offset, "/\n", 2) : NULL;
 	struct bytes content;
@@ -46,9 +54,9 @@ static void add_thin_member(struct pool *pool, struct bytes names, size_t offset
 		return;
 	name = pool_copy(pool, name, (size_t)(end - name));
 	if (name[0] != '/')
-		name = path_join(pool, path_parent(pool, file->path), name);
+		name = path_join(pool, path_parent(pool, scan->file.path), name);
 	if (file_map(pool, name, &content, &unreadable))
-		add_object(pool, content, file);
+		add_object(scan, content);
 }
 
 static size_t number_in(const char *field, size_t size)
@@ -60,7 +68,7 @@ static size_t number_in(const char *field, size_t size)
 	return number;
 }
 
-static void add_members(struct pool *pool, struct bytes archive, struct input_file *file)
+static void add_members(struct scan *scan, struct bytes archive)
 {
 	bool thin = starts_with(archive, THIN_MAGIC);
 	struct bytes names = { "", 0 };
@@ -72,8 +80,8 @@ static void add_members(struct pool *pool, struct bytes archive, struct input_fi
 
 		at += sizeof(header);
 		if (thin && has_long_name) {
-			add_thin_member(pool, names,
-					number_in(name + 1, sizeof(header.ar_name) - 1), file);
+			add_thin_member(scan, names,
+					number_in(name + 1, sizeof(header.ar_name) - 1));
 			continue;
 		}
 
@@ -85,9 +93,34 @@ static void add_members(struct pool *pool, struct bytes archive, struct input_fi
 		if (name[0] == '/' && name[1] == '/')
 			names = member;
 		else
-			add_object(pool, member, file);
+			add_object(scan, member);
 		at += member.size + member.size % 2;
 	}
+}
+
+static struct input_file scan_file(struct pool *pool, struct pool *mappings, const char *path)
+{
+	struct scan scan = { pool, mappings, { .path = path } };
+	struct bytes content;
+	struct error unreadable;
+
+	if (!file_map(mappings, path, &content, &unreadable))
+		return scan.file;
+
+	bool thin = starts_with(content, THIN_MAGIC);
+
+	scan.file.is_archive = thin || starts_with(content, ARMAG);
+	scan.file.icpx_reads_it = !thin && text_ends(path, scan.file.is_archive ? ".a" : ".o");
+	if (scan.file.is_archive)
+		add_members(&scan, content);
+	else
+		add_object(&scan, content);
+	return scan.file;
+}
+
+struct units inputs_read_units(struct pool *pool, const char *path)
+{
+	return scan_file(pool, pool, path).units;
 }
 
 /* The archive that -l means; NULL where it means a shared library. */
@@ -111,42 +144,37 @@ static const char *find_archive(struct pool *pool, const struct link_input *inpu
 	return NULL;
 }
 
-void inputs_visit(const struct invocation *invocation, input_visitor *visit, void *data)
+struct input_files inputs_find(struct pool *pool, const struct invocation *invocation)
 {
-	AUTO_POOL struct pool pool = { 0 };
+	struct input_files files = { 0 };
 	struct names directories = { 0 };
 
-	names_extend(&pool, &directories, invocation->directories);
-	names_extend(&pool, &directories, invocation->linker_directories);
-	names_extend(&pool, &directories, names_split(&pool, getenv("LIBRARY_PATH") ?: "", ":"));
-	names_extend(&pool, &directories, names_split(&pool, SYSTEM_DIRECTORIES, ":"));
+	names_extend(pool, &directories, invocation->directories);
+	names_extend(pool, &directories, invocation->linker_directories);
+	names_extend(pool, &directories, names_split(pool, getenv("LIBRARY_PATH") ?: "", ":"));
+	names_extend(pool, &directories, names_split(pool, SYSTEM_DIRECTORIES, ":"));
 	FOR_EACH(input, invocation->inputs) {
-		AUTO_POOL struct pool scratch = { 0 };
-		struct input_file file = { .path = input->name };
-		struct bytes content;
-		struct error unreadable;
+		AUTO_POOL struct pool mappings = { 0 };
 		size_t place = 0;
+		const char *path = input->is_library
+					   ? find_archive(pool, input, directories, &place)
+					   : input->name;
 
-		if (input->is_library)
-			file.path = find_archive(&scratch, input, directories, &place);
-		/* To open a pipe would take its data from the compiler. */
-		if (!file.path || !path_is_file(file.path) ||
-		    !file_map(&scratch, file.path, &content, &unreadable))
+		if (!path)
 			continue;
 
-		bool thin = starts_with(content, THIN_MAGIC);
+		struct input_file file = scan_file(pool, &mappings, path);
 
-		file.is_archive = thin || starts_with(content, ARMAG);
-		file.icpx_reads_it = !thin && !input->only_for_linker &&
-				     text_ends(file.path, file.is_archive ? ".a" : ".o") &&
-				     (!input->is_library || place < invocation->directories.count);
-		if (file.is_archive)
-			add_members(&scratch, content, &file);
-		else
-			add_object(&scratch, content, &file);
+		if (input->only_for_linker ||
+		    (input->is_library && place >= invocation->directories.count))
+			file.icpx_reads_it = false;
+		FOR_EACH(unit, file.units)
+			FOR_EACH(bitcode, unit->bitcodes)
+				bitcode->data = (struct bytes){ 0 };
 		if (file.units.count || file.units.replaced.count || file.units.has_linked_images)
-			visit(&file, data);
+			LIST_ADD(pool, files, file);
 	}
+	return files;
 }
 
 static void add_entry(struct buffer *archive, const char *name, struct bytes content)

@@ -12,11 +12,16 @@ struct input_file {
 	struct units units; /* of all its objects */
 };
 
-/* The file and all that it points to hold until the visitor returns. */
-typedef void input_visitor(const struct input_file *file, void *data);
+struct input_files LIST_OF(struct input_file);
 
-/* Visits each file that has SYCL code. One that cannot be read is left for the linker to report. */
-void inputs_visit(const struct invocation *invocation, input_visitor *visit, void *data);
+/*
+ * The files that have SYCL code. Their units come without the bitcode's data. A file that cannot be
+ * read is left for the linker to report.
+ */
+struct input_files inputs_find(struct pool *pool, const struct invocation *invocation);
+
+/* The file's units again, with their data. */
+struct units inputs_read_units(struct pool *pool, const char *path);
 
 /* Appends an object to an archive, which starts as an empty buffer. */
 void inputs_add_member(struct buffer *archive, struct bytes object);

@@ -30,7 +30,8 @@ static const char for_device_link[] =
 	"-fsycl-allow-device-* -fsycl-instrument-device-code -fsycl-fp64-conv-emu "
 	"-fno-sycl-remove-unused-external-funcs -ftarget-* --cuda-noopt-device-debug";
 
-static const char source_extensions[] = ".c .i .C .cc .CC .cp .cpp .CPP .cxx .CXX .c++ .ii .cppm";
+static const char source_extensions[] = ".c .i .C .cc .CC .cp .cpp .CPP .cxx .CXX .c++ .C++ .ii "
+					".cu .hip .ccm .cppm .cxxm .c++m .iim";
 
 struct word_reader {
 	struct pool *pool;
@@ -171,6 +172,8 @@ static void read_switch(struct invocation *invocation, const char *word)
 		invocation->stage = STAGE_OBJECT;
 	if (is_among(word, "-S -E -EP -M -MM -fsyntax-only --precompile -fsycl-device-only"))
 		invocation->stage = STAGE_NO_OBJECT;
+	if (is_among(word, "--offload-new-driver --no-offload-new-driver"))
+		invocation->new_driver = !text_starts(word, "--no-");
 	invocation->dry_run |= text_equal(word, "-###");
 	invocation->device_only |= text_equal(word, "-fsycl-device-only");
 	invocation->device_link_only |= is_among(word, "-fsycl-link -fsycl-link=*");
@@ -192,7 +195,7 @@ static void read_option(struct word_reader *reader, const char *word, const char
 		read_linker_words(reader, (struct names){ &value, 1 });
 	else if (text_starts(word, "--output="))
 		invocation->output = word + strlen("--output=");
-	else if (is_among(word, "-o* --output"))
+	else if (is_among(word, "-o* --output") && !is_among(word, "-openmp* -opt-* -offload*"))
 		invocation->output = value;
 	else if (is_among(word, "-x -xc -xc++* -xnone")) /* -xHost and the like name a processor. */
 		reader->has_language = !text_equal(value, "none");

@@ -45,6 +45,7 @@ struct invocation {
 	bool fully_static;
 	bool no_default_libraries;
 	bool no_rdc;
+	bool new_driver; /* --offload-new-driver, whose objects only its own link can finish */
 };
 
 /* `arguments` ends with NULL. dpcpp is the driver that `implies_sycl`. */

@@ -11,40 +11,25 @@
 
 #include "lib/base/file.h"
 #include "lib/base/path.h"
-#include "node/launcher/inputs.h"
 #include "node/launcher/step.h"
-
-struct surveyor {
-	struct pool *pool;
-	struct link_survey survey;
-};
-
-static void survey_file(const struct input_file *file, void *data)
-{
-	struct surveyor *surveyor = data;
-	struct link_survey *survey = &surveyor->survey;
-	struct pool *pool = surveyor->pool;
-
-	survey->has_linked_images |= file->units.has_linked_images;
-	FOR_EACH(id, file->units.replaced)
-		names_add(pool, &survey->replaced, text_copy(pool, *id));
-	FOR_EACH(unit, file->units) {
-		survey->has_units = true;
-		survey->has_bundles |= !unit->id;
-		if (unit->id && !unit->finished)
-			names_add(pool, &survey->unfinished, text_copy(pool, unit->id));
-	}
-}
 
 struct link_survey link_survey(struct pool *pool, const struct invocation *invocation)
 {
-	struct surveyor surveyor = { .pool = pool };
-	struct link_survey *survey = &surveyor.survey;
+	struct link_survey survey = { .files = inputs_find(pool, invocation) };
 
-	inputs_visit(invocation, survey_file, &surveyor);
-	survey->replaced = names_sorted(pool, survey->replaced);
-	survey->unfinished = names_without(pool, survey->unfinished, survey->replaced);
-	return *survey;
+	FOR_EACH(file, survey.files) {
+		survey.has_linked_images |= file->units.has_linked_images;
+		names_extend(pool, &survey.replaced, file->units.replaced);
+		FOR_EACH(unit, file->units) {
+			survey.has_units = true;
+			survey.has_bundles |= !unit->id;
+			if (unit->id && !unit->finished)
+				names_add(pool, &survey.unfinished, unit->id);
+		}
+	}
+	survey.replaced = names_sorted(pool, survey.replaced);
+	survey.unfinished = names_without(pool, survey.unfinished, survey.replaced);
+	return survey;
 }
 
 bool link_needs_sycl(const struct invocation *invocation, const struct link_survey *survey)
@@ -118,6 +103,8 @@ static bool takes_part(const struct device_link *link, const struct input_file *
 {
 	const struct invocation *invocation = link->invocation;
 
+	if (!unit->bitcodes.count || was_replaced(link->survey, unit))
+		return false;
 	if (!unit->id)
 		return !file->icpx_reads_it;
 	if (!unit->finished)
@@ -170,22 +157,29 @@ static void replace_unit(struct pool *pool, struct device_link *link, const char
 	}
 }
 
-static void gather_file(const struct input_file *file, void *data)
+static void leave_to_new_driver(struct device_link *link, const char *path, const struct unit *unit)
+{
+	names_add(link->pool, &link->replaced, unit->id);
+	if (link->invocation->new_driver)
+		return;
+	link->failed = true;
+	error_set(link->err, "give that option to the link too",
+		  "%s was compiled with --offload-new-driver, so this link would lose its kernels",
+		  path);
+}
+
+static void add_bundles(struct device_link *link, const struct input_file *file)
 {
 	AUTO_POOL struct pool pool = { 0 };
-	struct device_link *link = data;
+	struct units units = inputs_read_units(&pool, file->path);
 	struct buffer archive = { .pool = &pool };
-	const char *missing = NULL;
 
-	FOR_EACH(unit, file->units) {
-		if (was_replaced(link->survey, unit))
-			continue;
-		missing = missing ?: missing_arch(&pool, link, unit);
+	FOR_EACH(unit, units) {
 		if (!takes_part(link, file, unit))
 			continue;
 		if (unit->id)
 			replace_unit(&pool, link, file->path, unit);
-		/* If icpx reads a bundle itself after all, it needs nothing from an archive's copy.
+		/* Should icpx read the file after all, it takes nothing from a copy in an archive.
 		 */
 		if (file->is_archive || !unit->id)
 			inputs_add_member(&archive, unit_as_bundle(&pool, unit));
@@ -194,6 +188,23 @@ static void gather_file(const struct input_file *file, void *data)
 	}
 	if (archive.size)
 		add_to_response(link, write_file(link, ".a", buffer_bytes(&archive)));
+}
+
+static void add_file(struct device_link *link, const struct input_file *file)
+{
+	AUTO_POOL struct pool pool = { 0 };
+	const char *missing = NULL;
+	bool is_needed = false;
+
+	FOR_EACH(unit, file->units) {
+		if (!unit->bitcodes.count)
+			leave_to_new_driver(link, file->path, unit);
+		else if (!missing)
+			missing = missing_arch(&pool, link, unit);
+		is_needed |= takes_part(link, file, unit);
+	}
+	if (is_needed)
+		add_bundles(link, file);
 	if (missing)
 		step_warn("%s has SYCL code that was not compiled for %s, so its kernels will not "
 			  "run on that GPU; compile and link it with the same targets: -fsycl %s",
@@ -259,12 +270,15 @@ bool link_run(struct pool *pool, const struct settings *settings,
 	names_add(pool, &command, settings->compiler);
 	if (invocation->sycl != SYCL_ON)
 		names_add(pool, &command, "-fsycl");
+	/* Other linkers make position-independent programs by default. */
+	if (invocation->device_link_only)
+		names_add(pool, &command, "-fPIC");
 	names_extend(pool, &command, link.flags.added);
-	if (survey->has_units) {
-		/* icpx warns of a step of its own for each archive, which -Werror would stop at. */
+	/* icpx warns of a step of its own for each archive, which -Werror would stop at. */
+	if (survey->has_units)
 		names_add(pool, &command, "-Wno-override-module");
-		inputs_visit(invocation, gather_file, &link);
-	}
+	FOR_EACH(file, survey->files)
+		add_file(&link, file);
 	add_inputs(&link, &command);
 	if (link.failed)
 		return false;

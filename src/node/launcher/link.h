@@ -1,10 +1,12 @@
 /* A link. Finished objects need nothing of it, but others need a device link across files. */
 #pragma once
 
+#include "node/launcher/inputs.h"
 #include "node/launcher/site_flags.h"
 
 /* What the link's inputs hold. */
 struct link_survey {
+	struct input_files files;
 	bool has_units;
 	bool has_bundles; /* as icpx leaves them, where the launcher did not compile */
 	bool has_linked_images;

@@ -35,23 +35,25 @@ bool object_read(struct pool *pool, struct bytes file, struct object *object)
 	/* Numbers that the file's header is too small for are in the first section's. */
 	size_t count = header.e_shnum ?: first.sh_size;
 
+	if (count > file.size / sizeof(first))
+		return false;
 	*object = (struct object){
 		.pool = pool,
 		.header = header,
+		.sections = { pool_grow(pool, NULL, count, sizeof(struct object_section)), count },
 		.section_names =
 			header.e_shstrndx == SHN_XINDEX ? first.sh_link : header.e_shstrndx,
 	};
 	for (size_t i = 0; i < count; i++) {
-		struct object_section section = { 0 };
+		struct object_section *section = &object->sections.items[i];
 
-		if (!TAKE(file, header.e_shoff + i * sizeof(first), &section.header) ||
-		    !take_part(file, &section.header, &section.data))
+		if (!TAKE(file, header.e_shoff + i * sizeof(first), &section->header) ||
+		    !take_part(file, &section->header, &section->data))
 			return false;
-		if (section.header.sh_type == SHT_SYMTAB && section.header.sh_link < count)
+		if (section->header.sh_type == SHT_SYMTAB && section->header.sh_link < count)
 			object->symbol_table = i;
-		if (section.header.sh_type == SHT_SYMTAB_SHNDX)
+		if (section->header.sh_type == SHT_SYMTAB_SHNDX)
 			object->index_table = i;
-		LIST_ADD(pool, object->sections, section);
 	}
 	if (object->section_names >= count)
 		return false;

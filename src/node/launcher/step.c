@@ -1,8 +1,10 @@
 #include "node/launcher/step.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -48,7 +50,8 @@ bool step_directory(struct pool *pool, const char **path, struct error *err)
 	return directory_temporary(pool, "launcher", path, err);
 }
 
-static _Noreturn void become_step(struct names command, int log)
+/* It shares the launcher's memory until the program starts, so it can leave an errno there. */
+static _Noreturn void become_step(struct names command, int log, volatile int *cause)
 {
 	sigset_t held = held_signals();
 
@@ -60,7 +63,7 @@ static _Noreturn void become_step(struct names command, int log)
 		dup2(log, STDERR_FILENO);
 	}
 	execv(command.items[0], (char *const *)command.items);
-	step_warn("cannot start %s: %m", command.items[0]);
+	*cause = errno;
 	_exit(127);
 }
 
@@ -70,18 +73,19 @@ bool step_run(struct names command, const char *log, int *status, struct error *
 	AUTO_FD int fd = log ? open(log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600) : -1;
 	sigset_t held = held_signals();
 	int received = 0, outcome = 0;
+	volatile int cause = 0;
 
 	if (log && fd < 0)
 		return fail_errno(err, "cannot write %s: %m", log);
-	if (access(command.items[0], X_OK) < 0)
-		return fail(err, CANNOT_START, "cannot start %s: %m", command.items[0]);
 	signal(SIGCHLD, SIG_DFL);
 	hold_signals(&pool);
 
-	pid_t child = fork();
+	/* NOLINTBEGIN(clang-analyzer-*fork): the child only calls the kernel; fork() is slower */
+	pid_t child = vfork();
 
 	if (child == 0)
-		become_step(command, fd);
+		become_step(command, fd, &cause);
+	/* NOLINTEND(clang-analyzer-*fork) */
 	if (child < 0)
 		return fail(err, NULL, "cannot start %s: %m", command.items[0]);
 	while (waitpid(child, &outcome, WNOHANG) == 0) {
@@ -94,6 +98,9 @@ bool step_run(struct names command, const char *log, int *status, struct error *
 	}
 	if (received)
 		raise(received);
+	if (cause)
+		return fail(err, CANNOT_START, "cannot start %s: %s", command.items[0],
+			    strerror(cause));
 	*status = WIFEXITED(outcome) ? WEXITSTATUS(outcome) : STEP_SIGNALLED + WTERMSIG(outcome);
 	return true;
 }

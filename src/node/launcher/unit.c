@@ -69,7 +69,7 @@ static void read_part(struct pool *pool, const struct object_section *section, s
 	if (text_equal(part, "state"))
 		read_state(pool, section->data, unit);
 	else
-		LIST_ADD(pool, unit->bitcodes, { part, section->data });
+		LIST_ADD(pool, unit->bitcodes, { text_copy(pool, part), section->data });
 }
 
 struct units units_in(struct pool *pool, const struct object *object)
@@ -77,13 +77,18 @@ struct units units_in(struct pool *pool, const struct object *object)
 	struct units units = { 0 };
 
 	FOR_EACH(section, object->sections) {
+		/* Most sections are code and its relocations, and a link has millions of them. */
+		if (section->header.sh_type != SHT_PROGBITS ||
+		    section->header.sh_flags & SHF_EXECINSTR)
+			continue;
 		if (text_starts(section->name, UNIT_SECTION)) {
 			read_part(pool, section, &units);
 		} else if (is_bitcode(section)) {
 			struct unit *unit = unit_named(pool, &units, NULL);
 
 			LIST_ADD(pool, unit->bitcodes,
-				 { section->name + strlen(BUNDLE_SECTION), section->data });
+				 { text_copy(pool, section->name + strlen(BUNDLE_SECTION)),
+				   section->data });
 		} else if (text_starts(section->name, BUNDLE_SECTION "sycl-")) {
 			units.has_linked_images = true;
 		}
@@ -327,7 +332,7 @@ static const char *id_of(struct pool *pool, const struct unit *unit)
 
 void unit_store(struct object *object, const struct unit *unit, const struct object *images)
 {
-	struct group group = group_start(object, id_of(object->pool, unit));
+	struct group group = group_start(object, unit->id ?: id_of(object->pool, unit));
 	struct buffer state = { .pool = object->pool };
 
 	empty_bundle(object);

@@ -19,7 +19,7 @@ struct bitcode {
 
 struct unit {
 	const char *id; /* NULL for a bundle as icpx left it */
-	struct LIST_OF(struct bitcode) bitcodes;
+	struct LIST_OF(struct bitcode) bitcodes; /* none for an object of --offload-new-driver */
 	bool finished;
 	bool exports; /* it defines functions or variables that another file's kernels may use */
 	struct names options; /* the invocation.device_link_options that it was finished with */
@@ -33,7 +33,7 @@ struct units {
 	bool has_linked_images; /* icpx has made GPU code of some bundles, as with -fsycl-link */
 };
 
-/* They borrow from the object. */
+/* They borrow the bitcode's data from the object. */
 struct units units_in(struct pool *pool, const struct object *object);
 
 /* "sm_80", "gfx90a" or "spir64"; NULL for a target of another kind. */
