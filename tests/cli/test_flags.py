@@ -32,6 +32,11 @@ def wrapper(env, arch, cuda="cuda-13.1"):
     return cuda_of(flags(env, arch, cuda))["path"]
 
 
+def tuning(env):
+    (directory,) = env["XDG_DATA_HOME"].glob("urpack/tuning-*")
+    return str(directory)
+
+
 def compile_with_flags(env, arch, cuda, source, *more):
     """Through a real shell, as the manual says."""
     result = run(
@@ -102,13 +107,16 @@ def test_cuda_13_does_need_the_wrapper(tmp_path):
 def test_a_plain_cuda_12_is_used_as_it_is(env, tmp_path):
     cuda = toolkit(tmp_path / "cuda")
     result = urpack("flags", "--arch", "sm_86", "--cuda", "cuda", env=env)
-    assert result.stdout == f"-fsycl -fsycl-targets=nvidia_gpu_sm_86 --cuda-path={cuda}\n"
-    assert result.stderr == "" and not (tmp_path / "data").exists()
+    words = f"-fsycl -fsycl-targets=nvidia_gpu_sm_86 --cuda-path={cuda}"
+    assert result.stdout == f"{words} --config={tuning(env)}/tuning.cfg\n"
+    assert result.stderr == "" and not list(tmp_path.glob("data/urpack/cuda*"))
 
 
 def test_the_json(env, tmp_path):
     cuda = str(toolkit(tmp_path / "cuda"))
+    made = flags(env, "120", Path(cuda))
     words = ["-fsycl", "-fsycl-targets=nvidia_gpu_sm_90", f"--cuda-path={cuda}"]
+    words.append(f"--config={tuning(env)}/tuning.cfg")
     backend = {
         "name": "cuda",
         "archs": ["sm_120"],
@@ -118,7 +126,7 @@ def test_the_json(env, tmp_path):
         "path": cuda,
         "wrapper_reason": None,
     }
-    assert flags(env, "120", Path(cuda)) == {
+    assert made == {
         "flags": words,
         "archs": ["sm_120"],
         "backends": [backend],
@@ -188,7 +196,7 @@ def test_it_passes_by_a_toolkit_that_cannot_serve(machine, env, change):
     refusal = machine.run(URPACK, "flags", status=1)
     assert refusal.stdout == FAILED and "CUDA 12 toolkit" in refusal.stderr
     machine.mounts["/usr/local/cuda-12.4"] = toolkit(machine.top / "cuda")
-    assert machine.run(URPACK, "flags").stdout.endswith(" --cuda-path=/usr/local/cuda-12.4\n")
+    assert "--cuda-path=/usr/local/cuda-12.4" in machine.run(URPACK, "flags").stdout.split()
 
 
 @pytest.mark.parametrize("change", [{"MOCK_GPUS": ""}, {"MOCK_FAULT": "init-crash"}])
@@ -303,6 +311,7 @@ def test_parallel_runs_as_under_make(env):
     parent = env["XDG_DATA_HOME"] / "urpack"
     assert len(paths) == 2 and {str(path) for path in parent.iterdir()} == {
         *paths,
+        tuning(env),
         f"{parent}/.lock",
     }
 

@@ -6,6 +6,7 @@
 #include "lib/base/program.h"
 #include "lib/base/text.h"
 #include "node/flags/store.h"
+#include "node/flags/tuning.h"
 #include "node/vendor/driver.h"
 
 static const char *example(struct pool *pool)
@@ -233,7 +234,9 @@ bool choice_wrap(struct pool *pool, struct choice *choice, const char *parent, s
 {
 	struct target_plan *plan = &choice->plan;
 
-	return !plan->wrapper_reason || store_put(pool, &plan->wrapper, parent, &plan->path, err);
+	if (plan->wrapper_reason && !store_put(pool, &plan->wrapper, parent, &plan->path, err))
+		return false;
+	return tuning_store(pool, choice->backend, parent, &choice->tuning_flag, err);
 }
 
 const char *choice_path_flag(struct pool *pool, const struct choice *choice)
@@ -254,6 +257,8 @@ struct names choices_flags(struct pool *pool, struct choices choices)
 
 		if (flag)
 			names_add(pool, &flags, flag);
+		if (choice->tuning_flag)
+			names_add(pool, &flags, choice->tuning_flag);
 	}
 	return flags;
 }

@@ -9,6 +9,7 @@ struct choice {
 	struct names archs;
 	const char *api_version; /* the newest that the driver runs; NULL: for other machines */
 	struct target_plan plan; /* from choice_make() */
+	const char *tuning_flag; /* from choice_wrap(); NULL without tuning */
 };
 
 struct choices LIST_OF(struct choice);
@@ -41,7 +42,7 @@ MUST_CHECK bool choice_first_toolkit(const struct backend *backend, struct toolk
 MUST_CHECK bool choice_make(struct pool *pool, struct choice *choice, struct toolkits toolkits,
 			    struct error *err);
 
-/* Makes the wrapper below `parent`, if the choice needs one, and points plan.path at it. */
+/* Makes the choice's directories below `parent`: its tuning, and any wrapper, for plan.path. */
 MUST_CHECK bool choice_wrap(struct pool *pool, struct choice *choice, const char *parent,
 			    struct error *err);
 
@@ -54,5 +55,5 @@ bool choice_needs_triple(const struct choice *choice, const char *target);
 /* "-fsycl-targets=nvidia_gpu_sm_80,spir64", and the architectures of any triple in that. */
 struct names choices_target_flags(struct pool *pool, struct choices choices);
 
-/* -fsycl, the targets, and each path flag. */
+/* -fsycl, the targets, and each backend's path and tuning. */
 struct names choices_flags(struct pool *pool, struct choices choices);

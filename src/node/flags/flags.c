@@ -266,7 +266,8 @@ static bool make_directories(struct pool *pool, const struct flags_request *requ
 	const char *top = request->prefix ? request->prefix : path_user_data(pool);
 
 	if (!top)
-		return fail(err, remedy, "there is no home directory for the wrapper directory");
+		return fail(err, remedy,
+			    "there is no home directory for the files that the flags name");
 
 	const char *parent = path_absolute(pool, top);
 
@@ -283,6 +284,19 @@ static bool make_directories(struct pool *pool, const struct flags_request *requ
 		    text_format(pool, "set %s to a directory where you can write and run programs",
 				setting),
 		    "%s", text_copy(pool, err->cause));
+}
+
+/* Where only the tuning needs a directory, the flags work without it. */
+static void tune_if_possible(struct pool *pool, const struct flags_request *request,
+			     struct flags *flags)
+{
+	bool has_tuning = false;
+	struct error why;
+
+	FOR_EACH(choice, flags->choices)
+		has_tuning |= compiler_of(choice->backend)->tuning_options != NULL;
+	if (has_tuning && !make_directories(pool, request, NULL, flags, &why))
+		log_warning("some kernels will be slower, since %s; %s", why.cause, why.remedy);
 }
 
 bool flags_make(struct pool *pool, const struct flags_request *request, struct flags *flags,
@@ -314,8 +328,9 @@ bool flags_make(struct pool *pool, const struct flags_request *request, struct f
 	if (oneapi && request->format->is_module &&
 	    !find_adapter(pool, request, oneapi, flags, err))
 		return false;
-	if (needs_directory(request, flags->choices) &&
-	    !make_directories(pool, request, oneapi, flags, err))
+	if (!needs_directory(request, flags->choices))
+		tune_if_possible(pool, request, flags);
+	else if (!make_directories(pool, request, oneapi, flags, err))
 		return false;
 	if (request->format->is_module)
 		warn_of_closed_paths(pool, flags);

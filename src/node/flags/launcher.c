@@ -123,7 +123,7 @@ static const char *settings_of(struct pool *pool, const struct oneapi *oneapi,
 	FOR_EACH(choice, choices)
 		LIST_ADD(pool, settings.backends,
 			 { choice->backend, choice->archs, choice->plan.targets,
-			   choice_path_flag(pool, choice) });
+			   choice_path_flag(pool, choice), choice->tuning_flag });
 	return settings_text(pool, &settings);
 }
 
@@ -194,15 +194,21 @@ static bool add_config(struct pool *pool, struct wrapper *wrapper, struct choice
 		  NULL },
 		{ 0 },
 	};
-	const char *config =
-		text_format(pool, "%s\n-Xclang -include -Xclang <CFGDIR>/" NOTICES "\n",
-			    names_join(pool, choices_flags(pool, choices), "\n"));
+	struct names flags = choices_flags(pool, choices);
+	struct buffer config = { .pool = pool };
 	const char *notices;
 
+	/* In such a file, clang takes even an absolute --config to be relative. */
+	FOR_EACH(flag, flags)
+		if (text_starts(*flag, "--config="))
+			buffer_format(&config, "@%s\n", strchr(*flag, '=') + 1);
+		else
+			buffer_format(&config, "%s\n", *flag);
+	buffer_format(&config, "-Xclang -include -Xclang <CFGDIR>/" NOTICES "\n");
 	if (!template_fill(pool, asset_text("src/node/flags/notices.inc"), escape_line, values,
 			   &notices, err))
 		return false;
-	add_text(pool, wrapper, CONFIG, config);
+	add_text(pool, wrapper, CONFIG, buffer_text(&config));
 	add_text(pool, wrapper, "share/" NOTICES, notices);
 	return true;
 }

@@ -13,9 +13,10 @@ const char *settings_text(struct pool *pool, const struct settings *settings)
 
 	FOR_EACH(site, settings->backends)
 		json_object_set_new(each, site->backend->name,
-				    json_pack("{so so so}", "gpus", json_names(site->gpus),
+				    json_pack("{so so so so}", "gpus", json_names(site->gpus),
 					      "targets", json_names(site->targets), "path_flag",
-					      json_text(site->path_flag)));
+					      json_text(site->path_flag), "tuning_flag",
+					      json_text(site->tuning_flag)));
 
 	json_t *all = json_pack("{so so so}", "target_flags", json_names(settings->target_flags),
 				"runtime_libraries", json_names(settings->runtime_libraries),
@@ -52,7 +53,8 @@ bool settings_read(struct pool *pool, const char *program, struct settings *sett
 			LIST_ADD(pool, settings->backends,
 				 { *backend, json_get_names(pool, one, "gpus"),
 				   json_get_names(pool, one, "targets"),
-				   json_get_text(one, "path_flag") });
+				   json_get_text(one, "path_flag"),
+				   json_get_text(one, "tuning_flag") });
 	}
 	return true;
 }

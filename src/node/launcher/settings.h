@@ -18,6 +18,7 @@ struct site_backend {
 	struct names gpus; /* what programs must run on */
 	struct names targets; /* the architectures that icpx is told of for those */
 	const char *path_flag; /* "--cuda-path=DIR"; NULL for a backend that needs no toolkit */
+	const char *tuning_flag; /* "--config=FILE", or NULL */
 };
 
 struct settings {

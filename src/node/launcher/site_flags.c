@@ -126,12 +126,33 @@ static void check_archs(struct pool *pool, const struct site_backend *site, stru
 			names_add(pool, left_out, *gpu);
 }
 
+/* What the tuning's own files cannot do, since they do not see the user's options. */
+static void adjust_tuning(struct pool *pool, const struct invocation *invocation,
+			  struct site_flags *flags)
+{
+	bool sets_model = invocation_has(invocation, "-ffast-math") ||
+			  invocation_has(invocation, "-fp-model") ||
+			  invocation_has(invocation, "-ffp-model") ||
+			  invocation_has(invocation, "-Ofast");
+
+	/* These options ask for a precision even with -ffast-math, but set no macro to say so. */
+	if (invocation_has(invocation, "-fimf-"))
+		names_add(pool, &flags->added, "-DONEAPI_UR_EXACT_MATH");
+	/* A fast model undoes the tuning's option for division, so that must come again after it.
+	 */
+	if (sets_model && invocation->sources.count && !names_has(invocation->words, "--") &&
+	    !invocation_has(invocation, "-fno-offload-fp32-prec-div"))
+		names_add_all(pool, &flags->words, "--start-no-unused-arguments", "-Xarch_nvptx64",
+			      "-foffload-fp32-prec-div", "--end-no-unused-arguments", NULL);
+}
+
 struct site_flags site_flags_for(struct pool *pool, const struct settings *settings,
 				 const struct invocation *invocation)
 {
 	struct site_flags flags = { .words = invocation->given, .options = invocation->options };
 	struct names given = names_split(pool, invocation->targets ?: "", ",");
 	struct names targets = { 0 }, left_out = { 0 };
+	bool is_tuned = false;
 
 	names_extend(pool, &targets, given);
 	if (!invocation->targets)
@@ -152,6 +173,9 @@ struct site_flags site_flags_for(struct pool *pool, const struct settings *setti
 		if (!archs.count || !site->path_flag)
 			continue;
 		names_add(pool, &flags.added, site->path_flag);
+		if (site->tuning_flag)
+			names_add(pool, &flags.added, site->tuning_flag);
+		is_tuned |= site->tuning_flag != NULL;
 		FOR_EACH(arch, archs)
 			LIST_ADD(pool, flags.gpus, { site->backend, *arch });
 	}
@@ -164,5 +188,7 @@ struct site_flags site_flags_for(struct pool *pool, const struct settings *setti
 			  names_join(pool, settings->target_flags, " "));
 	if (flags.gpus.count)
 		respell(pool, invocation, given, targets, &flags);
+	if (is_tuned)
+		adjust_tuning(pool, invocation, &flags);
 	return flags;
 }
