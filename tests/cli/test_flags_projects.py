@@ -30,11 +30,13 @@ def echoing(machine):
 def launch(echoing, tmp_path):
     """Gives what the launcher adds to a command, and what it says."""
     made = urpack_json(*request("cmake", echoing.root), "--prefix", tmp_path / "apps")
-    paths = dict(zip(made["flags"][2:], ["CUDA", "ROCM"]))
+    cuda, tuning, rocm = made["flags"][2:]
+    paths = {cuda: "CUDA", rocm: "ROCM"}
 
     def added_to(*words):
         result = run(made["launcher"], *words)
-        got = result.stdout.splitlines()
+        assert (cuda in result.stdout) == (tuning in result.stdout)
+        got = [word for word in result.stdout.splitlines() if word != tuning]
         assert got[-len(words) :] == list(words)
         return [paths.get(word, word) for word in got[: -len(words)]], result.stderr
 
