@@ -1,6 +1,7 @@
 // Where the time of a launch goes, as least and median microseconds: the bare driver, then with an
 // event, then the adapter itself. speed.cpp adds the SYCL runtime.
 #include <atomic>
+#include <functional>
 
 #include "api.hpp"
 #include "speed.hpp"
@@ -34,6 +35,24 @@ static timing time_threads(const runtime &gpu, bool with_events)
 		1, [&] { in_threads(from_thread); }, [] {});
 }
 
+// The machine's speed drifts by more than these rows differ, so each round times them all.
+static void time_in_turns(const std::vector<std::pair<const char *, std::function<void()>>> &rows)
+{
+	constexpr int rounds = 101, steps = 200;
+	std::vector<std::vector<double>> batches(rows.size());
+
+	for (int round = 0; round < rounds; round++)
+		for (size_t row = 0; row < rows.size(); row++) {
+			batches[row].push_back(microseconds([&] {
+				for (int i = 0; i < steps; i++)
+					rows[row].second();
+			}));
+			MUST(cuCtxSynchronize());
+		}
+	for (size_t row = 0; row < rows.size(); row++)
+		print_timing(rows[row].first, timing(batches[row], steps));
+}
+
 int main()
 {
 	runtime gpu;
@@ -41,15 +60,17 @@ int main()
 	CUfunction function;
 	CUmodule module;
 	CUstream stream;
-	int zero = 0, groups, size;
+	int zero = 0;
 	void *arguments[] = { &zero };
+	runtime timed = gpu, unordered = gpu;
 
+	timed.queue = gpu.queue_on(gpu.device, UR_QUEUE_FLAG_PROFILING_ENABLE);
+	unordered.queue = gpu.queue_on(gpu.device, UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE);
 	gpu.launch(kernel); // leaves the device's context current
 	MUST(cuModuleLoadData(&module, idle_ptx));
 	MUST(cuModuleGetFunction(&function, module, "idle"));
 	MUST(cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING));
 
-	auto settle = [&] { MUST(cuCtxSynchronize()); };
 	auto bare = [&] {
 		MUST(cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, stream, arguments, nullptr));
 	};
@@ -63,49 +84,30 @@ int main()
 			MUST(cuEventSynchronize(event));
 		MUST(cuEventDestroy(event));
 	};
-	auto adapter_with_event = [&](bool wait) {
+	auto with_event = [&](runtime &on, bool wait) {
 		ur_event_handle_t event;
 
-		gpu.launch(kernel, &event);
+		on.launch(kernel, &event);
 		if (wait)
 			MUST(urEventWait(1, &event));
 		MUST(urEventRelease(event));
 	};
-	auto adapter_with_barrier = [&] {
+	auto with_barrier = [&] {
 		ur_event_handle_t event;
 
-		adapter_with_event(false);
-		MUST(urEnqueueEventsWaitWithBarrier(gpu.queue, 0, nullptr, &event));
+		with_event(unordered, false);
+		MUST(urEnqueueEventsWaitWithBarrier(unordered.queue, 0, nullptr, &event));
 		MUST(urEventRelease(event));
 	};
 
-	print_best("driver-launch", 500, bare, settle);
-	print_best("driver-launch-and-wait", 500, [&] {
-		bare();
-		MUST(cuStreamSynchronize(stream));
-	});
-	print_best(
-		"driver-event-launch", 500, [&] { bare_with_event(false); }, settle);
-	print_best("driver-event-launch-and-wait", 500, [&] { bare_with_event(true); });
-	print_best("driver-create-and-destroy-event", 500, [&] {
-		CUevent event;
-
-		MUST(cuEventCreate(&event, CU_EVENT_DISABLE_TIMING));
-		MUST(cuEventDestroy(event));
-	});
-	print_best("driver-group-size", 500, [&] {
-		MUST(cuOccupancyMaxPotentialBlockSize(&groups, &size, function, nullptr, 0, 1024));
-	});
-	print_best(
-		"adapter-launch", 500, [&] { gpu.launch(kernel); }, settle);
-	print_best(
-		"adapter-event-launch", 500, [&] { adapter_with_event(false); }, settle);
-	print_best("adapter-event-launch-and-wait", 500, [&] { adapter_with_event(true); });
+	time_in_turns({ { "driver-launch", bare },
+			{ "adapter-launch", [&] { gpu.launch(kernel); } },
+			{ "driver-event-launch", [&] { bare_with_event(false); } },
+			{ "adapter-event-launch", [&] { with_event(gpu, false); } },
+			{ "driver-event-launch-and-wait", [&] { bare_with_event(true); } },
+			{ "adapter-event-launch-and-wait", [&] { with_event(gpu, true); } },
+			{ "adapter-profiled-launch", [&] { with_event(timed, false); } },
+			{ "adapter-launch-and-barrier", with_barrier } });
 	print_timing("adapter-8-threads", time_threads(gpu, false));
 	print_timing("adapter-event-8-threads", time_threads(gpu, true));
-	gpu.queue = gpu.queue_on(gpu.device, UR_QUEUE_FLAG_PROFILING_ENABLE);
-	print_best(
-		"adapter-profiled-launch", 500, [&] { adapter_with_event(false); }, settle);
-	gpu.queue = gpu.queue_on(gpu.device, UR_QUEUE_FLAG_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-	print_best("adapter-launch-and-barrier", 500, adapter_with_barrier, settle);
 }
