@@ -325,6 +325,8 @@ static bool check_queue_release()
 		gpu.launch(kernel);
 		gpu.launch(kernel);
 		MUST(urEnqueueEventsWaitWithBarrier(gpu.queue, 0, nullptr, nullptr));
+		// The source makes this a barrier of its own, even under the queue mend.
+		MUST(gpu.try_launch(kernel, {}, nullptr, { 0 }));
 		MUST(urQueueRelease(gpu.queue));
 	}
 	return report("  after barriers", live_events == before) && right;

@@ -78,9 +78,9 @@ static ur_result_t launch(ur_queue_handle_t queue, ur_kernel_handle_t kernel, ui
 {
 	if (queue->device != kernel->program->device)
 		return UR_RESULT_ERROR_INVALID_KERNEL;
+	if (!*global)
+		return urEnqueueEventsWaitWithBarrier(queue, count, list, event);
 	return submit(queue, UR_COMMAND_KERNEL_LAUNCH, count, list, event, [&](CUstream stream) {
-		if (!*global)
-			return;
 		for (auto [index, buffer] : kernel->MemObjArgs) {
 			must(enqueueMigrateMemoryToDeviceIfNeeded(buffer, queue->device, stream));
 			buffer->setLastQueueWritingToMemObj(queue);

@@ -19,7 +19,6 @@ struct ur_queue_handle_t_ : handle {
 	// Fault: a turn counts once its stream is handed out, and as waited for once a wait begins.
 	std::atomic<uint32_t> turns{ 0 }, waited_turns{ 0 };
 	CUevent BarrierEvent = nullptr, BarrierTmpEvent = nullptr;
-	CUstream HostSubmitTimeStream = nullptr;
 
 	ur_queue_handle_t_(ur_context_handle_t context, ur_device_handle_t device,
 			   ur_queue_flags_t flags);

@@ -6,27 +6,25 @@
 
 #ifdef __HIP_PLATFORM_AMD__
 #include <hip/hip_runtime.h>
-#define URPACK_DESTROY(kind, handle) (void)hip##kind##Destroy(std::exchange(handle, nullptr))
+#define URPACK_DESTROY(handle) (void)hipEventDestroy(std::exchange(handle, nullptr))
 #else
 #include <cuda.h>
-#define URPACK_DESTROY(kind, handle) cu##kind##Destroy(std::exchange(handle, nullptr))
+#define URPACK_DESTROY(handle) cuEventDestroy(std::exchange(handle, nullptr))
 #endif
 
 namespace urpack
 {
 
+// The queue mend makes the program's barriers, but the source still makes some of its own.
 template <class Queue> void free_handles(Queue &queue)
 {
 	if (queue.BarrierEvent)
-		URPACK_DESTROY(Event, queue.BarrierEvent);
+		URPACK_DESTROY(queue.BarrierEvent);
 	if (queue.BarrierTmpEvent)
-		URPACK_DESTROY(Event, queue.BarrierTmpEvent);
-	// A profiling queue makes this stream even if it runs on one of the program's.
-	if (queue.HostSubmitTimeStream && !queue.backendHasOwnership())
-		URPACK_DESTROY(Stream, queue.HostSubmitTimeStream);
+		URPACK_DESTROY(queue.BarrierTmpEvent);
 }
 
-// A sub-buffer never releases it, and in oneAPI 2025.2 no buffer does.
+// A sub-buffer never releases it, and in oneAPI 2025.2 no buffer or image does.
 template <class Buffer> void release_last_writer(Buffer &buffer)
 {
 	if (auto queue = std::exchange(buffer.LastQueueWritingToMemObj, nullptr))
