@@ -141,6 +141,13 @@ def test_the_name_of_a_mend_that_was_folded_into_another_turns_nothing_off(build
     assert not planned(*build)["mends_lacking"]
 
 
+def test_a_mend_is_left_out_with_the_one_that_it_needs(build):
+    mend, needed = next((mend, other) for mend in OF_CUDA for other in field(mend, "Needs"))
+    said = urpack(*build, "--no-mend", needed, "--dry-run").stderr
+    assert re.search(f"warning: .* lacks the mend {mend}[,:].* it needs the mend {needed}", said)
+    assert lacking(planned(*build, "--no-mend", needed))[mend] == "needs another"
+
+
 IN_CI = {"lazy-start", "queue"}
 
 
