@@ -14,104 +14,14 @@
 #include "lib/base/process.h"
 #include "lib/base/text.h"
 #include "lib/host/elf.h"
+#include "urpack/builder/compile/cmake_log.h"
 #include "urpack/io/copy.h"
 
 #define RECIPE "src/urpack/builder/compile/recipe/"
 
 enum {
-	EXCERPT_LINES = 6,
 	LIBRARY_SIZE_LIMIT = 512 << 20
 };
-
-static bool is_error(const char *line)
-{
-	return text_starts(line, "CMake Error") || strstr(line, "error: ") ||
-	       strstr(line, "undefined reference") || strstr(line, "No space left");
-}
-
-/* The log's first line that reports an error, and the indented lines that belong to it. */
-static const char *first_error(struct pool *pool, const char *log)
-{
-	struct names lines = names_split(pool, log, "\n"), excerpt = { 0 };
-
-	FOR_EACH(line, lines) {
-		if (excerpt.count && (**line != ' ' || excerpt.count == EXCERPT_LINES))
-			break;
-		if (excerpt.count || is_error(*line))
-			names_add(pool, &excerpt, text_format(pool, "  %.500s", *line));
-	}
-	if (!excerpt.count && lines.count)
-		return text_format(pool, "  %.500s", lines.items[lines.count - 1]);
-	return names_join(pool, excerpt, "\n");
-}
-
-/* The mend in whose own code the first error lies, or NULL. The lines before it say who led there.
- */
-static const char *failed_mend(struct pool *pool, const struct cmake_job *job, const char *log)
-{
-	struct names lines = names_split(pool, log, "\n");
-	struct buffer context = { .pool = pool };
-
-	FOR_EACH(line, lines) {
-		/* make and ninja start their own lines so, and those may name any file. */
-		if (**line == '[' || text_starts(*line, "FAILED:") || strstr(*line, " -o "))
-			context = (struct buffer){ .pool = pool };
-		else
-			buffer_format(&context, "%s\n", *line);
-		if (is_error(*line))
-			return mending_culprit(pool, job->mending, buffer_text(&context));
-	}
-	return NULL;
-}
-
-static bool explain_failure(struct pool *pool, const struct cmake_job *job, const char *doing,
-			    const char *log, struct error *err)
-{
-	const char *first = first_error(pool, log), *mend = failed_mend(pool, job, log);
-	const char *see = text_format(pool, "the whole log is %s", job->log);
-	struct names editors = mending_editors(pool, job->mending, first);
-
-	if (mend)
-		return fail(
-			err,
-			text_format(pool, "to build without it, add --no-mend %s; %s", mend, see),
-			"the mend %s does not compile with this source:\n%s", mend, first);
-	if (editors.count)
-		see = text_format(
-			pool, "if a mend's edit of that file is the cause, add --no-mend %s; %s",
-			names_join(pool, editors, " or --no-mend "), see);
-	else if (strstr(first, "urpack::") || strstr(first, "/urpack/adapter/"))
-		see = text_format(pool, "try --no-mend all; %s", see);
-	return fail(err, see, "%s failed:\n%s", doing, first);
-}
-
-/* The options that CMake was given and the project never read, or NULL. */
-static const char *unused_options(struct pool *pool, const char *log)
-{
-	const char *list = text_capture(
-		pool, log, "variables were not used by the project:(([ \n]+[A-Z0-9_]+\n)+)");
-
-	return list ? names_join(pool, names_split(pool, list, " \n"), ", ") : NULL;
-}
-
-/* The system's words for a full disk or the like, or NULL. */
-static const char *machine_error(struct pool *pool, const char *log)
-{
-	return text_capture(
-		pool, log,
-		"(No space left on device|Disk quota exceeded|Permission denied|Killed signal)");
-}
-
-/* Whether the code or the compiler's abilities were at fault, and not the machine. */
-static bool blames_source(struct pool *pool, const char *log)
-{
-	return !machine_error(pool, log) &&
-	       text_matches(
-		       log,
-		       ":[0-9]+: error: |multiple definition|undefined reference|already defined|"
-		       "LTO support has not been enabled|liblto_plugin|plugin needed|"
-		       "CMake Error.*(\"ur_loader\"|::loader|::mock)");
-}
 
 /* One build, from its first step. */
 struct progress {
@@ -291,9 +201,9 @@ static bool run_step(struct pool *pool, struct process *step, const char *doing,
 	log = file_text(pool, step->log);
 	log = log && strlen(log) >= before ? log + before : "";
 	if (result.exit_code != 0)
-		return explain_failure(pool, progress->job, doing, log, err);
+		return cmake_log_explain(pool, progress->job->mending, doing, step->log, log, err);
 
-	const char *unused = unused_options(pool, log);
+	const char *unused = cmake_log_unused_options(pool, log);
 
 	return !unused || fail(err, "check that --source or the pin is intel/llvm v6.2 or later",
 			       "this source does not know the CMake option %s", unused);
@@ -331,7 +241,7 @@ static bool configure(struct pool *pool, const struct cmake_job *job, const char
 	const char *path = path_find(pool, work, "build/CMakeFiles/CMakeConfigureLog.yaml",
 				     "build/CMakeFiles/CMakeError.log", NULL);
 	const char *trials = path ? file_text(pool, path) : NULL;
-	const char *cause = trials ? machine_error(pool, trials) : NULL;
+	const char *cause = trials ? cmake_log_machine_error(pool, trials) : NULL;
 
 	return !cause || fail(err, "make room in the cache, check its permissions, and try again",
 			      "CMake could not try the compiler: %s", cause);
@@ -395,11 +305,12 @@ bool cmake_build(struct pool *pool, const struct cmake_job *job, const char *wor
 		const char *log = file_text(pool, job->log);
 
 		/* A transient failure must not leave a library with other bytes in the cache. */
-		if (!*unity || !log || !blames_source(pool, log) || failed_mend(pool, job, log))
+		if (!*unity || !log || !cmake_log_blames_source(pool, log) ||
+		    cmake_log_failed_mend(pool, job->mending, log))
 			return false;
 		log_step("this source does not build in large translation units; "
 			 "trying the plain build, which takes longer\n%s",
-			 first_error(pool, log));
+			 cmake_log_first_error(pool, log));
 		*unity = false;
 		if (!configure(pool, job, work, false, &progress, err) ||
 		    !compile(pool, job, work, &progress, err))
