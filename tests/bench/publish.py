@@ -1,22 +1,30 @@
-"""Publishing 1,000 packages against 100: half rpm, half deb, signed with RSA 4096."""
+"""Publishing and mirroring 1,000 packages against 100: half rpm, half deb, signed with RSA 4096."""
 
 import shutil
 import statistics
 import tempfile
-import time
 from pathlib import Path
 
-from support import libraries, urpack
-from support.sites import Keyring, Site
+from support import URPACK, libraries, urpack
+from support.measure import cost
+from support.sites import Keyring, Server, Site
 
 COUNTS = (100, 1000)
 ROUNDS = 3
 
 
-def seconds(site, packages):
-    start = time.perf_counter()
-    site.publish(packages)
-    return time.perf_counter() - start
+def measure(site, packages, new_packages, source):
+    """What each job costs, starting from nothing."""
+    copy = site.path.with_name("copy")
+    mirror = [URPACK, "mirror", source, copy, "--base-url=https://inside.example.org"]
+    for path in (site.path, copy):
+        shutil.rmtree(path, ignore_errors=True)
+    return {
+        "a new site": cost(*site.command(packages), env=site.keyring.env),
+        "a new mirror": cost(*mirror, "--key", site.keyring.key),
+        "adding two to the site": cost(*site.command(new_packages), env=site.keyring.env),
+        "adding them to the mirror": cost(*mirror),
+    }
 
 
 def main(top, keyring):
@@ -40,20 +48,21 @@ def main(top, keyring):
             shutil.rmtree(top / "new")
 
     site = Site(top / "site", keyring, "https://example.org")
-    first, later = ({count: [] for count in COUNTS} for _ in range(2))
-    for _ in range(ROUNDS):
-        for count in COUNTS:
-            shutil.rmtree(site.path, ignore_errors=True)
-            first[count].append(seconds(site, top / str(count)))
-            later[count].append(seconds(site, top / "new"))
-            assert sum("backend" in file for file in site.listing()["files"]) == count + 2
+    rounds = {count: [] for count in COUNTS}
+    with Server(site.path) as server:
+        for _ in range(ROUNDS):
+            for count in COUNTS:
+                rounds[count].append(measure(site, top / str(count), top / "new", server.url))
+                assert len(list(top.glob("copy/packages/*.*"))) == count + 2
 
-    for title, times in (("a new site", first), ("adding two to it", later)):
-        small, large = (statistics.median(times[count]) for count in COUNTS)
-        print(
-            f"{title}: {COUNTS[0]} packages {small:.2f} s, {COUNTS[1]} packages {large:.2f} s, "
-            f"{large / small:.1f} times as long (at most 12; median of {ROUNDS})"
-        )
+    print(f"{COUNTS[1]} packages against {COUNTS[0]}; at most 12 times; median of {ROUNDS}")
+    for job in rounds[COUNTS[0]][0]:
+        for figure in ("wall", "cpu", "megabytes"):
+            small, large = (
+                statistics.median(getattr(costs[job], figure) for costs in rounds[count])
+                for count in COUNTS
+            )
+            print(f"{job}, {figure}: {large:.2f} against {small:.2f}, {large / small:.1f} times")
 
 
 with tempfile.TemporaryDirectory() as scratch, Keyring() as ring:

@@ -4,7 +4,9 @@ import json
 import shutil
 from pathlib import Path
 
-from support import run, snapshot, urpack, version, write_json
+import pytest
+
+from support import TOP, run, snapshot, urpack, version, write_json
 from support.sites import PACKAGE, UNVERSIONED, pack
 
 FIRST_RPM = f"{PACKAGE}-{version()}-1.x86_64.rpm"
@@ -117,3 +119,14 @@ def test_without_the_sites_own_copy_a_file_is_restored_from_the_package_director
     run(*rpm, "--import", site / "key.asc")
     assert "signatures OK" in run(*rpm, "--checksig", *site.path.glob("packages/*.rpm")).stdout
     urpack("list", "--manifest", site / "manifest.json")
+
+
+@pytest.mark.parametrize("stored", ["site-1", "site-2", "site-3"])
+def test_a_site_of_an_earlier_format_is_guarded_by_its_address_and_key(site, stored):
+    shutil.copytree(TOP / "tests/fixtures" / stored, site.path)
+    (key,) = site.listing()["keys"]
+    Path("nothing").mkdir()
+    for _ in range(2):
+        refused = site.refuses("nothing", "://packages.invalid, which clients have")
+        assert f"--sign-key {key} --sign-key {site.keyring.key}" in refused.stderr
+        (site / "key.gpg").unlink(missing_ok=True)

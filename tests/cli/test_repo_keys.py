@@ -232,6 +232,7 @@ def test_a_key_is_announced_before_it_signs_and_then_the_former_one_is_gone(site
     for package in site.path.rglob("*.rpm"):
         assert f"key ID {new[-8:].lower()}: OK" in rpm_check(site, package)
     assert len(list(site.path.glob("packages/*/oneapi-ur-release*"))) == 2
+    assert len(list(site.path.glob("repodata/*primary*"))) == 1
 
 
 def test_rpmsign_and_urpack_each_take_the_others_package(site, keyring):

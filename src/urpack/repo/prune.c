@@ -18,6 +18,8 @@ struct sweep {
 	const json_t *retired_before;
 	json_t *retired;
 	struct names unused;
+	bool rpms_moved; /* an rpm's former path goes now, so the indexes that name it are useless
+			  */
 	time_t now;
 	time_t date; /* of the indexes: later than `now` if the clock is behind */
 };
@@ -49,7 +51,7 @@ static bool sweep_file(const struct directory_entry *file, void *data, struct er
 	}
 	/* Files with other names are not ours. Snapshots are left from before format 4. */
 	if (text_matches(path, "^snapshots/[0-9a-f]{16}/|/\\.?[0-9a-f]{64}[^/]*$"))
-		retire(sweep, path, since);
+		retire(sweep, path, sweep->rpms_moved && !text_starts(path, "dists/") ? 0 : since);
 	return true;
 }
 
@@ -58,10 +60,13 @@ static void retire_former_paths(struct sweep *sweep, const struct listing *listi
 	const json_t *since;
 	const char *path;
 
-	json_object_foreach(listing->retired, path, since)
-		if (text_matches(path, "^packages/([0-9a-f]+/)?[A-Za-z0-9][^/]*$") &&
-		    !listing_find(listing, path))
-			retire(sweep, path, json_integer_value(since));
+	json_object_foreach(listing->retired, path, since) {
+		if (!text_matches(path, "^packages/([0-9a-f]+/)?[A-Za-z0-9][^/]*$") ||
+		    listing_find(listing, path))
+			continue;
+		retire(sweep, path, json_integer_value(since));
+		sweep->rpms_moved |= !json_integer_value(since) && text_ends(path, ".rpm");
+	}
 }
 
 /* Moves newly withdrawn files out of sight, and deletes the copies of those that were restored. */
@@ -136,6 +141,7 @@ bool prune_site(const struct indexes *indexes, struct listing *listing, struct e
 
 	FOR_EACH(file, indexes->files)
 		json_object_set_new(sweep.current, file->path, json_true());
+	retire_former_paths(&sweep, listing);
 	for (size_t i = 0; i < COUNT(indexed); i++) {
 		const char *directory = path_join(pool, top, indexed[i]);
 
@@ -147,7 +153,6 @@ bool prune_site(const struct indexes *indexes, struct listing *listing, struct e
 	FOR_EACH(entry, listing->entries)
 		if (entry->withdrawn)
 			names_add(pool, &sweep.unused, entry->path);
-	retire_former_paths(&sweep, listing);
 	if (!keep_withdrawn(top, listing, err))
 		return false;
 	FOR_EACH(path, sweep.unused)

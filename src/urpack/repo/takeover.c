@@ -93,9 +93,16 @@ bool takeover_recall(struct pool *pool, struct site *site, struct error *err)
 		listing->date = read_date(site->top);
 	listing->base_url = read_address(pool, site);
 	json_object_clear(listing->indexes);
-	/* A first publish that was killed may have left a listing and no key. */
-	return !path_is_file(path_join(pool, site->top, "key.gpg")) ||
-	       read_signing_keys(pool, site, err);
+	if (path_is_file(path_join(pool, site->top, "key.gpg")))
+		return read_signing_keys(pool, site, err) || fail_in(err, "%s/key.gpg", site->top);
+
+	const char *fingerprint;
+	const json_t *key;
+
+	/* A publish that was killed may have left only the listing. */
+	json_object_foreach(listing->keys, fingerprint, key)
+		LIST_ADD(pool, listing->signing_keys, { .fingerprint = fingerprint });
+	return true;
 }
 
 bool takeover_rename(struct pool *pool, struct site *site, struct error *err)

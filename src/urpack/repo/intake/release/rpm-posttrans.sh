@@ -17,16 +17,16 @@ done
 rm -rf "/var/cache/dnf/$name"-*/pubring "/var/cache/libdnf5/$name"-*/pubring
 
 # The transaction that runs this script has written its last package. It waits for us, and its
-# lock keeps all others out of the database, so this rpm must not wait for that lock.
+# locks keep all others out of the database, so this rpm must not wait for those locks.
 rpm_inside() {
-	/usr/bin/rpm --define "_rpmlock_path $lock" "$@"
+	/usr/bin/rpm --define "_rpmlock_path $lock" --define "_keyring_lockpath $lock.keyring" "$@"
 }
 
 if [ ! -x /usr/bin/rpm ]; then
 	echo "$name-release: this system has no rpm program; run rpm --import on its $keys" >&2
 	exit 0
 fi
-trap 'rm -f "$lock"' EXIT
+trap 'rm -f "$lock" "$lock.keyring"' EXIT
 # If rpm refuses the new keys, this stops the script while the node still has its former ones.
 rpm_inside --import "$keys"
 # Present keys go too, since rpm 4 does not update a key that it already has.
