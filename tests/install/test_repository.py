@@ -7,11 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from support import ENVIRONMENT, TOP, VERSION, conda_prefix, roots, snapshot
+from support import ENVIRONMENT, VERSION, conda_prefix, roots, snapshot
 from support.clients import MANAGERS, Client
 from support.machine import script
 from support.sample import build_sample
-from support.sites import PACKAGE, STORED_URL, UNVERSIONED, clock_at, pack, pack_for_glibc_2_34
+from support.sites import PACKAGE, UNVERSIONED, clock_at, pack, pack_for_glibc_2_34
 from support.suites import Suite, suites
 
 
@@ -163,27 +163,6 @@ def test_a_withdrawal_leaves_the_adapter_on_a_node_that_has_it(client, site):
     site.publish("dist", "--restore", PACKAGE)
     client.upgrade()
     assert client.adapter() == kept
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("system", ["host"])
-@pytest.mark.parametrize("stored, channel", [("site-2", "el9"), ("site-3", None)])
-def test_a_client_of_a_stored_site_goes_on_with_its_own_settings(client, site, stored, channel):
-    """Format 1 is in test_repository_year.py. The secrets of these two sites' keys are gone."""
-    shutil.copytree(TOP / "tests/fixtures" / stored, site.path)
-    # The proxy stands in for the stored address, and does not speak TLS.
-    for path in [*site.path.glob("oneapi-ur*"), *site.path.glob("mirrorlist*")]:
-        path.write_text(path.read_text().replace("https:", "http:"))
-    client.env = {"http_proxy": site.server.url}
-    client.add(site, channel if client.kind == "rpm" else None).refresh()
-    settings = client.settings.read_text()
-
-    adapter = pack("dist", f"2.{channel}" if channel and client.kind == "rpm" else 2, client.kind)
-    result = site.publish_again("dist", "--sign-key", site.keyring.key, "--force")
-    assert result.stdout.count("harm: ") == 1 and f"Serve it at {STORED_URL}/" in result.stdout
-    client.trust(site).upgrade()
-    client("install", UNVERSIONED)
-    assert client.adapter() == adapter and client.settings.read_text() == settings
 
 
 @pytest.mark.exhaustive

@@ -1,6 +1,5 @@
 """Keys reach real dnf, zypper and apt by an upgrade of oneapi-ur-release."""
 
-import itertools
 import re
 import shutil
 import time
@@ -11,18 +10,19 @@ from support import TOP
 from support.clients import MANAGERS, RELEASE, Client
 from support.sites import PACKAGE, Keyring, clock_at, pack
 
-SYSTEMS = [
-    *((manager, "host") for manager in MANAGERS),
-    *(
-        pytest.param(pair, marks=pytest.mark.exhaustive)
-        for pair in [*itertools.product(MANAGERS, ("bullseye", "trixie")), ("dnf5", "sid")]
-    ),
-]
+# Debian 11's rpm has a Berkeley database, as RHEL 8's does, and sid has rpm 6.
+OTHER_SYSTEMS = ["dnf-bullseye", "zypper-bullseye", "dnf-trixie", "apt-trixie", "dnf5-sid"]
 
 
-@pytest.fixture(params=SYSTEMS, ids="-".join)
+def clients(*others):
+    names = [f"{manager}-host" for manager in MANAGERS]
+    names += [pytest.param(name, marks=pytest.mark.exhaustive) for name in others]
+    return pytest.mark.parametrize("client", names, indirect=True)
+
+
+@pytest.fixture
 def client(request, tmp_path):
-    yield Client(*request.param, tmp_path / "client")
+    yield Client(*request.param.split("-"), tmp_path / "client")
     shutil.rmtree(tmp_path / "client", ignore_errors=True)
 
 
@@ -64,6 +64,7 @@ def steal_secrets(ring, thief):
 
 
 @pytest.mark.slow
+@clients(*OTHER_SYSTEMS)
 def test_a_change_of_key_and_the_theft_of_the_former_one(client, site, ring):
     old = ring.key = ring.new_key("Old <old@example.org>")
     install_from(site, client)
@@ -83,7 +84,9 @@ def test_a_change_of_key_and_the_theft_of_the_former_one(client, site, ring):
     assert_refused(client)
 
 
+# Debian 11's dnf cannot use a key whose primary key does not sign.
 @pytest.mark.slow
+@clients(*OTHER_SYSTEMS[1:])
 def test_a_new_subkey_and_the_theft_of_the_former_one(client, site, ring):
     key = ring.key = ring.new_key("Site <site@example.org>", usage="cert")
     old = ring.add_subkey(key)
@@ -142,7 +145,7 @@ def test_the_package_never_changes_the_address_that_a_node_uses(manager, site, t
     assert client.settings.read_text() == settings
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("manager", MANAGERS)
 def test_a_node_that_missed_a_change_takes_the_keys_by_hand_as_the_docs_say(
     manager, site, ring, tmp_path
@@ -163,3 +166,29 @@ def test_a_node_that_missed_a_change_takes_the_keys_by_hand_as_the_docs_say(
         client.sandboxed(program, *root, *options, name)
     client.demand_signatures(True)
     publish_and_upgrade(site, client, 2)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("manager", MANAGERS)
+@pytest.mark.parametrize(
+    "stored", [pytest.param("site-2-signed", marks=pytest.mark.exhaustive), "site-3-signed"]
+)
+def test_a_client_of_an_earlier_site_needs_no_change(stored, manager, site, ring, tmp_path):
+    """urpack wrote these at commits 45fe9fb and d2c93e2. Format 1 is in test_repository_year.py."""
+    shutil.copytree(TOP / "tests/fixtures" / stored, site.path)
+    ring.gpg("--import", TOP / "tests/fixtures/site-1-year/test-key.asc")
+    client = Client(manager, "host", tmp_path / "client")
+    client.env = {"http_proxy": site.server.url}
+    channel, suffix = ("el9", ".el9") if client.kind == "rpm" else (None, "")
+    client.add(site, channel).refresh()
+    client("install", PACKAGE)
+    settings = client.settings.read_text()
+    publish_and_upgrade(site, client, f"2{suffix}")
+    assert client.settings.read_text() == settings
+
+    # With the package, it also follows a change of key.
+    (old,) = client.install_release().trusted_keys(ring).keys() & site.listing()["keys"].keys()
+    new = ring.new_key("New <new@example.org>")
+    publish_and_upgrade(site, client, f"3{suffix}", "--sign-key", old, "--sign-key", new)
+    publish_and_upgrade(site, client, f"4{suffix}", "--sign-key", new)
+    assert client.trusted_keys(ring).keys() == {new}
