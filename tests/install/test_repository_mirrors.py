@@ -53,7 +53,7 @@ def copy_with_reposync(site, copy, client):
     keeper = Client("dnf", "trixie", client.directory.with_name("keeper"), packages).add(
         site, "own"
     )
-    options = ["--download-metadata", "--norepopath", "--download-path=/copy"]
+    options = ["--repoid=oneapi-ur", "--download-metadata", "--norepopath", "--download-path=/copy"]
     keeper.suite.run("dnf", "-y", "--releasever=1", "reposync", *options)
     shutil.copytree(keeper.path / "copy", copy / "channels/own")
     # reposync leaves these out of any repository.
