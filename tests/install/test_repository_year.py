@@ -101,8 +101,9 @@ def test_a_year(system, managers, site, tag_upstream, kit, tmp_path):
             client("install", f"{UNVERSIONED}-2025.3")
             assert client.adapter() == year.adapters["2025.3"]
 
-        # Install once.
-        year.weekly_job()
+        # Install once. This machine's builds may need a newer glibc than the stored ones.
+        year.weekly_job(publish=["--force"])
+        assert all("needs glibc" in harm["cause"] for harm in year.published["harms"])
         for client in clients:
             client.upgrade()
             client("install", UNVERSIONED)
