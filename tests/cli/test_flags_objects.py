@@ -135,6 +135,12 @@ def test_the_cure_for_another_linker_works(build):
     assert set(kernels_in("a.out")) == set(BOTH)
 
 
+def test_the_cure_takes_all_of_a_static_library(build):
+    build("ar rc k.a $S/uses.o $S/defines.o; strip --strip-unneeded k.a")
+    build("icpx -fsycl -fsycl-link k.a k.a -o gpu.o; g++ $S/both.o gpu.o k.a -lsycl")
+    assert kernels_in("a.out") == BOTH
+
+
 def test_old_objects_that_have_their_gpu_code_get_no_second_copy(build):
     build("icpx -fsycl -fsycl-link $S/old/alone.o -o gpu.o")
     build("icpx $S/one.o $S/old/alone.o gpu.o -lsycl")
@@ -157,6 +163,7 @@ def test_options_for_the_gpu_that_only_the_link_has_are_obeyed(build):
         "-ipo -fno-sycl-rdc --offload-compress -x c++",
         "--coverage -fprofile-instr-generate",
         "-fsanitize=address,undefined",
+        "-fsycl-host-compiler=g++",
     ],
 )
 def test_what_plain_icpx_builds_the_launcher_builds(build, flags):

@@ -19,7 +19,7 @@ __attribute__((sycl_device)) int helper(int);
 """
 
 
-def kernel_source(name, work="volatile int kept = 1;"):
+def kernel_source(name, work=""):
     """Defines the C function NAME, which launches the kernel NAME_kernel."""
     body = f"launch<{name}_kernel>([] {{ {work} }});"
     return f'{LAUNCH}class {name}_kernel;\nextern "C" void {name}() {{ {body} }}\n'

@@ -20,7 +20,8 @@ static const char not_for_device_link[] =
 	"-c -v -o* --output* -x -xc -xc++* -M* -Wp,* -Wl,* -Xlinker -l* -save-temps* --save-temps* "
 	"--serialize-diagnostics -ftime-trace* -gsplit-dwarf* --coverage -coverage -ftest-coverage "
 	"-fprofile-* -fcoverage-* -fcs-profile-* -fopenmp* -fiopenmp -qopenmp* -Xopenmp-target* "
-	"-flto* -ipo* -fwhole-program-vtables -qmkl* -qopt-report* -fsave-optimization-record*";
+	"-flto* -ipo* -fwhole-program-vtables -qmkl* -qopt-report* -fsave-optimization-record* "
+	"-fsycl-host-compiler*";
 
 /* These change the GPU's code when a link has them. */
 static const char for_device_link[] =

@@ -53,6 +53,7 @@ struct device_link {
 	size_t written; /* the number of files in it */
 	struct buffer response; /* a response file, for what a command line may have no room for */
 	struct names replaced; /* the ids of the units whose code this link makes */
+	struct names archives; /* those whose members were all taken */
 	struct error *err;
 	bool failed;
 };
@@ -173,7 +174,14 @@ static void add_bundles(struct device_link *link, const struct input_file *file)
 	AUTO_POOL struct pool pool = { 0 };
 	struct units units = inputs_read_units(&pool, file->path);
 	struct buffer archive = { .pool = &pool };
+	/* Only a later link shows which members are needed, so this one must make code of all. */
+	bool takes_all = link->invocation->device_link_only || link->invocation->partial;
 
+	if (takes_all && file->is_archive) {
+		if (names_has(link->archives, file->path))
+			return;
+		names_add(link->pool, &link->archives, file->path);
+	}
 	FOR_EACH(unit, units) {
 		if (!takes_part(link, file, unit))
 			continue;
@@ -181,7 +189,7 @@ static void add_bundles(struct device_link *link, const struct input_file *file)
 			replace_unit(&pool, link, file->path, unit);
 		/* Should icpx read the file after all, it takes nothing from a copy in an archive.
 		 */
-		if (file->is_archive || !unit->id)
+		if (!unit->id || (file->is_archive && !takes_all))
 			inputs_add_member(&archive, unit_as_bundle(&pool, unit));
 		else
 			add_to_response(link, write_file(link, ".o", unit_as_bundle(&pool, unit)));
@@ -235,6 +243,18 @@ static bool complete_output(const struct device_link *link, struct error *err)
 		file_publish(path, 0644, with_replacements(link, &object), err));
 }
 
+/* icpx -fsycl-link fails on an archive, and it has the members' bitcode already. */
+static void leave_out_archives(struct device_link *link)
+{
+	struct names words = link->flags.is_respelled ? link->flags.words : link->invocation->words;
+
+	link->flags.words = (struct names){ 0 };
+	link->flags.is_respelled = true;
+	FOR_EACH(word, words)
+		if (!names_has(link->archives, *word))
+			names_add(link->pool, &link->flags.words, *word);
+}
+
 /* Ours go first: of two groups with one name, the linker keeps the first. */
 static void add_inputs(struct device_link *link, struct names *command)
 {
@@ -279,6 +299,8 @@ bool link_run(struct pool *pool, const struct settings *settings,
 		names_add(pool, &command, "-Wno-override-module");
 	FOR_EACH(file, survey->files)
 		add_file(&link, file);
+	if (invocation->device_link_only && link.archives.count)
+		leave_out_archives(&link);
 	add_inputs(&link, &command);
 	if (link.failed)
 		return false;
