@@ -8,7 +8,7 @@ from support import URPACK, run, snapshot, urpack, urpack_json
 from support.machine import Machine as Node
 from support.placement import LIB, NAME, RECEIPT, SONAME, add_foreign, add_view, ours_in, receipt_in
 from support.roots import AS_ROOT, ONEAPI
-from support.sample import working_sample
+from support.sample import NO_MENDS, working_sample
 
 UNPRIVILEGED = [] if AS_ROOT else ["setpriv", "--bounding-set=-all"]
 
@@ -19,7 +19,7 @@ def inputs(kit, tmp_path_factory):
     directory = tmp_path_factory.mktemp("install")
     source = working_sample(directory / "source")
     kits = ["--cuda", kit / "cuda", "--umf", kit / "umf"]
-    return ["--source", source, *kits, "--cache", directory / "cache"]
+    return ["--source", source, *kits, *NO_MENDS, "--cache", directory / "cache"]
 
 
 @pytest.fixture

@@ -28,7 +28,9 @@ enum {
 
 static bool is_named(const char *variable, const char *path)
 {
-	return getenv(variable) && strcmp(getenv(variable), basename(path)) == 0;
+	const char *name = getenv(variable);
+
+	return name && strcmp(name, basename(path)) == 0;
 }
 
 static bool may_open(const char *path)
@@ -42,6 +44,8 @@ static bool may_open(const char *path)
 	errno = EIO;
 	return !is_named("UNREADABLE", path);
 }
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's are reserved */
 
 int openat64(int directory, const char *path, int flags, ...)
 {
@@ -92,6 +96,8 @@ int fcntl(int fd, int command, ...)
 	errno = ENOLCK;
 	return command == F_SETLK && getenv("NO_LOCKS") ? -1 : REAL(fcntl)(fd, command, argument);
 }
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 const char *gnu_get_libc_version(void)
 {
