@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from support import TOP, libraries, run, snapshot
+from support import TOP, conda_prefix, libraries, run, snapshot
 from support.placement import (
     FILE,
     LIB,
@@ -59,6 +59,16 @@ def test_life_cycle(machine, packed):
 )
 def test_wrong_usage(machine, words):
     assert "see --help" in machine.run(*words, status=2).stderr
+
+
+def test_runs_on_glibc_2_17(machine, packed):
+    lib = conda_prefix("gcc-7") / "x86_64-conda-linux-gnu/sysroot/lib64"
+    on_old_glibc = [lib / "ld-2.17.so", "--library-path", lib]
+    run(*on_old_glibc, *machine.argv("sync"))
+    assert_placed(machine / LIB, packed())
+    run(*on_old_glibc, *machine.argv("check"))
+    run(*on_old_glibc, *machine.argv("remove"))
+    assert not ours_in(machine / LIB)
 
 
 def test_no_matching_runtime_names_the_releases_found(tmp_path, packed, add_runtime):
