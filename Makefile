@@ -69,8 +69,13 @@ $(BUILD)/node/place: $(PLACE_OBJECTS) src/node/place/program/link.flags
 	$(call STEP,LINK)$(CC) $(NODE_CFLAGS) $(LDFLAGS) -o $@ $(PLACE_OBJECTS) \
 		@src/node/place/program/link.flags
 
+# Otherwise the program has copy relocations, which glibc 2.17 gets wrong in a PIE.
+$(PLACE_OBJECTS): COMPILE_FLAGS += -fPIC
+
 # Link-time optimisation would lose its symbol versions.
-$(NODE_BUILD)/src/node/place/program/old_glibc.o: COMPILE_FLAGS += -fno-lto
+$(NODE_BUILD)/src/node/place/program/old_glibc.o: src/node/place/program/old_glibc.c
+	@mkdir -p $(@D)
+	$(call STEP,CC  )$(CC) $(COMPILE_FLAGS) $(CPPFLAGS) $(NODE_CFLAGS) -fno-lto -c -o $@ $<
 
 $(BUILD)/node/lib/oneapi-ur/libjansson.so.4:
 	$(call STEP,COPY)install -D -m 644 "$$($(PKG_CONFIG) --variable=libdir jansson)/$(@F)" $@
