@@ -2,6 +2,7 @@
 // The arguments are names of mends.
 #define SYCL_EXT_ONEAPI_BACKEND_CUDA_EXPERIMENTAL 1
 #include <dlfcn.h>
+#include <numeric>
 #include <sycl/ext/oneapi/experimental/backend/cuda.hpp>
 #include <sycl/sycl.hpp>
 #include <sys/mman.h>
@@ -293,12 +294,81 @@ static bool check_host_import()
 	return report("  host USM stays pinned", is_pinned(pinned)) && right;
 }
 
+// ---- fill-2d ----
+
+// SYCL gives the pitch and the width in elements.
+template <size_t period>
+static bool fills_2d(sycl::queue &queue, size_t offset, size_t pitch, size_t width, size_t height)
+{
+	constexpr unsigned char blank = 0xee;
+	std::vector<unsigned char> wanted(offset + pitch * height * period + 32, blank),
+		got = wanted;
+	char *memory = sycl::malloc_device<char>(wanted.size(), queue);
+	std::array<unsigned char, period> element;
+	sycl::event cleared = queue.memset(memory, blank, wanted.size()), filled;
+
+	std::iota(element.begin(), element.end(), 1);
+	for (size_t row = 0; row < height; row++)
+		for (size_t column = 0; column < width; column++)
+			std::memcpy(&wanted[offset + (row * pitch + column) * period], &element,
+				    period);
+	if (period == 1)
+		filled = queue.ext_oneapi_memset2d(memory + offset, pitch, element[0], width,
+						   height, cleared);
+	else
+		filled = queue.ext_oneapi_fill2d(memory + offset, pitch, element, width, height,
+						 cleared);
+	queue.memcpy(got.data(), memory, got.size(), filled).wait();
+	sycl::free(memory, queue);
+	return got == wanted;
+}
+
+// The private handler::supportsUSMFill2D(). Where it is false libsycl wants a kernel of its own,
+// which a program with no device code lacks.
+extern bool supports_fill_2d(sycl::handler *) asm("_ZN4sycl3_V17handler17supportsUSMFill2DEv");
+
+static bool offers_fill_2d(sycl::queue &queue)
+{
+	bool offered = false;
+
+	queue.submit([&](sycl::handler &handler) { offered = supports_fill_2d(&handler); });
+	return offered;
+}
+
+static bool check_fill_2d()
+{
+	sycl::queue queue(gpus().back());
+
+	if (!report("  it is offered", offers_fill_2d(queue)))
+		return false;
+
+	const size_t shapes[][3] = { { 1, 1, 1 },     { 9, 1, 300 },	{ 64, 64, 5 },
+				     { 101, 57, 35 }, { 1024, 512, 7 }, { 3, 2, 70000 } };
+	bool filled = true;
+
+	for (auto [pitch, width, height] : shapes)
+		for (size_t offset : { 0, 3 })
+			filled &= fills_2d<1>(queue, offset, pitch, width, height) &&
+				  fills_2d<2>(queue, offset, pitch, width, height) &&
+				  fills_2d<4>(queue, offset, pitch, width, height) &&
+				  fills_2d<8>(queue, offset, pitch, width, height) &&
+				  fills_2d<3>(queue, offset, pitch, width, height) &&
+				  fills_2d<24>(queue, offset, pitch, width, height);
+
+	bool right = report("  memset2d and fill2d", filled && fills_2d<1100>(queue, 1, 5, 3, 6));
+	experimental::command_graph graph(queue.get_context(), queue.get_device());
+
+	return right &
+	       report("  a program with a graph gets libsycl's own kernel", !offers_fill_2d(queue));
+}
+
 int main(int count, char **words)
 {
 	return run_checks({ { "native-command", check_native_command },
 			    { "lazy-start", check_lazy_start },
 			    { "quiet-queries", check_quiet_queries },
 			    { "nvml", check_nvml },
-			    { "host-import", check_host_import } },
+			    { "host-import", check_host_import },
+			    { "fill-2d", check_fill_2d } },
 			  words + 1, words + count);
 }

@@ -25,6 +25,21 @@ struct in_stream {
 		must(cuMemcpyAsync(CUdeviceptr(to), CUdeviceptr(from), size, stream));
 	}
 
+	// The next two are for the mend fill-2d.
+	CUresult set_rows(char *to, size_t pitch, size_t width, size_t height, unsigned char value)
+	{
+		return cuMemsetD2D8Async(CUdeviceptr(to), pitch, value, width, height, stream);
+	}
+
+	CUresult copy_rows(char *to, const char *from, size_t pitch, size_t width, size_t height)
+	{
+		CUDA_MEMCPY3D copy = describe_copy(CUdeviceptr(to), CUdeviceptr(from), width);
+
+		copy.srcPitch = copy.dstPitch = pitch;
+		copy.srcHeight = copy.dstHeight = copy.Height = height;
+		return cuMemcpy3DAsync(&copy, stream);
+	}
+
 	void launch(CUfunction kernel, kernel_launch &how)
 	{
 		must(cuLaunchKernel(kernel, how.blocks, 1, 1, how.threads, 1, 1, 0, stream,

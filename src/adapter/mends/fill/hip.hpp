@@ -33,6 +33,19 @@ struct in_stream {
 	{
 		must(hipMemcpyAsync(to, from, size, hipMemcpyDefault, stream));
 	}
+
+	// The next two are for the mend fill-2d.
+	hipError_t set_rows(char *to, size_t pitch, size_t width, size_t height,
+			    unsigned char value)
+	{
+		return hipMemset2DAsync(to, pitch, value, width, height, stream);
+	}
+
+	hipError_t copy_rows(char *to, const char *from, size_t pitch, size_t width, size_t height)
+	{
+		return hipMemcpy2DAsync(to, pitch, from, pitch, width, height, hipMemcpyDefault,
+					stream);
+	}
 };
 
 struct in_graph {

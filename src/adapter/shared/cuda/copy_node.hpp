@@ -5,9 +5,8 @@
 namespace urpack
 {
 
-// Adds a copy of one row, between any kinds of memory, to a graph.
-inline CUresult append_copy(graph_chain<CUgraphNode, CUgraph> &chain, CUcontext context,
-			    CUdeviceptr to, CUdeviceptr from, size_t size)
+// A copy of one row, between any kinds of memory.
+inline CUDA_MEMCPY3D describe_copy(CUdeviceptr to, CUdeviceptr from, size_t size)
 {
 	CUDA_MEMCPY3D copy = {};
 
@@ -16,6 +15,14 @@ inline CUresult append_copy(graph_chain<CUgraphNode, CUgraph> &chain, CUcontext 
 	copy.dstDevice = to;
 	copy.srcPitch = copy.dstPitch = copy.WidthInBytes = size;
 	copy.srcHeight = copy.dstHeight = copy.Height = copy.Depth = 1;
+	return copy;
+}
+
+inline CUresult append_copy(graph_chain<CUgraphNode, CUgraph> &chain, CUcontext context,
+			    CUdeviceptr to, CUdeviceptr from, size_t size)
+{
+	CUDA_MEMCPY3D copy = describe_copy(to, from, size);
+
 	return chain.append(cuGraphAddMemcpyNode, &copy, context);
 }
 
