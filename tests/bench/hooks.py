@@ -4,7 +4,7 @@
     tests/bench/hooks.py [OLD.deb NEW.deb]
 
 Both packages are for oneAPI 2025.3, and work on Intel's real runtime. Without arguments, the old
-one is the tests' fixture, and the new one holds the same library.
+one is the tests' fixture, and the new one holds a made-up library that is as small.
 """
 
 import shutil
@@ -16,8 +16,9 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from support import TOP, run
+from support.libraries import adapter
 from support.measure import scratch_directory
-from support.packages import FILE, NAME, pack
+from support.packages import pack
 from support.placement import LIB, SONAME, real_versioned
 from support.roots import ONEAPI
 
@@ -54,8 +55,7 @@ def main(packages):
     with scratch_directory() as top:
         packages = packages or list((TOP / "tests/fixtures/packages-3").glob("*.deb"))
         old = unpack(packages[0], top / "old")
-        library = old / "files/usr/lib" / NAME / FILE
-        new = unpack(packages[1] if packages[1:] else pack(library)["deb"], top / "new")
+        new = unpack(packages[1] if packages[1:] else pack(adapter("built"))["deb"], top / "new")
         rounds = [(life_cycle(old), life_cycle(new)) for _ in range(RUNS)]
     for index, step in enumerate(STEPS):
         before, after = (statistics.median(each[side][index] for each in rounds) for side in (0, 1))

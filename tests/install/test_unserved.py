@@ -134,9 +134,6 @@ def test_the_transaction_prints_one_line(manager, packed, tmp_path):
     client = Client(manager, "host", tmp_path)
     kind, root = client.kind, object.__new__(ROOTS[client.kind])
     root.path = client.path
-    if manager == "apt":
-        (tmp_path / "oneapi-ur.sources").touch()
-        client.add_to_apt(tmp_path, "oneapi-ur")
 
     def install(*packages):
         files = [shutil.copy(package, tmp_path / f"new-{package.name}") for package in packages]

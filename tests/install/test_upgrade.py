@@ -80,9 +80,6 @@ def test_upgrade_and_back(kind, name, packed):
 )
 def test_the_package_managers_upgrade_downgrade_and_remove(manager, name, packed, tmp_path):
     client = Client(manager, "host", tmp_path)
-    if manager == "apt":
-        (tmp_path / "oneapi-ur.sources").touch()
-        client.add_to_apt(tmp_path, "oneapi-ur")
     before = snapshot(client.path / LIB)
 
     def install(package):
