@@ -192,3 +192,17 @@ def test_a_client_of_an_earlier_site_needs_no_change(stored, manager, site, ring
     publish_and_upgrade(site, client, f"3{suffix}", "--sign-key", old, "--sign-key", new)
     publish_and_upgrade(site, client, f"4{suffix}", "--sign-key", new)
     assert client.trusted_keys(ring).keys() == {new}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("client", ["apt-trixie"], indirect=True)
+def test_a_node_with_an_entry_of_its_own_gets_no_second_one(client, site):
+    pack("dist", formats="deb")
+    site.publish("dist")
+    shutil.copy(site / "key.gpg", client.path / "etc/own.gpg")
+    entry = f"deb [signed-by=/etc/own.gpg] {site.url}/ stable main\n"
+    client.settings.with_name("own.list").write_text(entry)
+    client.refresh()
+    said = client("install", RELEASE)
+    assert "needs Signed-By" in said.stdout + said.stderr and not client.settings.exists()
+    client.refresh()

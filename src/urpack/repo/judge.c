@@ -43,7 +43,7 @@ static const char *announce_first(struct pool *pool, const struct listing *befor
 		       "revoked or have expired, " BY_HAND;
 	return text_format(pool,
 			   "publish with --sign-key %s --sign-key %s until the nodes have upgraded "
-			   "%s-release; if the former key is lost, " BY_HAND,
+			   "%s-release; if the former key is lost or revoked, " BY_HAND,
 			   before->signing_keys.items[0].fingerprint, key->fingerprint,
 			   before->name);
 }
