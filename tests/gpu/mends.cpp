@@ -1,10 +1,11 @@
 // Mends as SYCL kernels meet them, and the speed of copies. The other mends_*.cpp have a check for
 // every mend.
-//   mends         a line for each of five mends, then the copies
+//   mends         a line for each of six mends, then the copies
 //   mends time    only finalises graphs, which upstream's own build can do with Intel's loader
 #include <sycl/sycl.hpp>
 #include <vector>
 
+#include "fills_2d.hpp"
 #include "support.hpp"
 
 namespace experimental = sycl::ext::oneapi::experimental;
@@ -178,9 +179,11 @@ int main(int arguments, char **)
 		return 0;
 	}
 
-	bool right = check("graph-finalize", check_graph, queue);
+	bool right = check("local-memory", check_local_memory, queue);
 
-	right &= check("local-memory", check_local_memory, queue);
+	// The fill kernel serves after the program's first kernel, and before its first graph.
+	right &= check("fill-2d", fills_every_shape, queue);
+	right &= check("graph-finalize", check_graph, queue);
 	right &= check("null-accessor", check_null_accessor, queue);
 	right &= check("heavy-reduction", check_heavy_reduction, queue);
 	right &= check("program-link", check_program_link, queue);

@@ -2,8 +2,7 @@
 //
 // No other adapter offers libsycl this operation, and it has two faults in using one:
 // - It passes the pitch and the width in elements, where the interface says bytes. An adapter
-// cannot
-//   tell which it gets, so the offer is made only to builds of libsycl that are known to do so.
+//   cannot tell which it gets, so the offer is made only to builds of libsycl known to do so.
 // - It cannot put the operation into a graph, where it can put its own kernel. So the offer ends
 //   when a program first makes a graph, which shows as libsycl asking whether the device has them.
 #pragma once
@@ -74,7 +73,7 @@ struct rows {
 	size_t pitch, height;
 };
 
-// Writes the first row, and doubles the rows by copies, unless a memset can do all.
+// Uses a memset or the fill kernel where it can, and doubles the rows by copies for the rest.
 inline driver::result write(const rows &all, char *to, driver::stream stream)
 try {
 	fill::in_stream target{ stream };
@@ -87,8 +86,16 @@ try {
 	}
 	if (fill::shortest_period(first) == 1)
 		return target.set_rows(to, all.pitch, first.size, all.height, *first.bytes);
-	fill::must(fill::write(target, first));
-	for (size_t done = 1; done < all.height; done *= 2)
+
+	fill::request block = first;
+
+	block.pitch = all.pitch;
+	block.rows = std::min(all.height, fill::most_rows);
+	if (!fill::run_kernel(target, block)) {
+		block.rows = 1;
+		fill::must(fill::write(target, first));
+	}
+	for (size_t done = block.rows; done < all.height; done *= 2)
 		fill::must(target.copy_rows(to + done * all.pitch, to, all.pitch, first.size,
 					    std::min(done, all.height - done)));
 	return driver::success;

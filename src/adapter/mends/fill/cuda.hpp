@@ -42,7 +42,7 @@ struct in_stream {
 
 	void launch(CUfunction kernel, kernel_launch &how)
 	{
-		must(cuLaunchKernel(kernel, how.blocks, 1, 1, how.threads, 1, 1, 0, stream,
+		must(cuLaunchKernel(kernel, how.blocks, how.rows, 1, how.threads, 1, 1, 0, stream,
 				    how.arguments, nullptr));
 	}
 };
@@ -77,7 +77,8 @@ struct in_graph {
 		node.func = kernel;
 		node.gridDimX = how.blocks;
 		node.blockDimX = how.threads;
-		node.gridDimY = node.gridDimZ = node.blockDimY = node.blockDimZ = 1;
+		node.gridDimY = how.rows;
+		node.gridDimZ = node.blockDimY = node.blockDimZ = 1;
 		node.kernelParams = how.arguments;
 		must(chain.append(cuGraphAddKernelNode, &node));
 	}
@@ -112,9 +113,12 @@ template <class Target> bool run_kernel(Target &target, const request &job)
 	CUdevice device;
 
 	must(cuCtxGetDevice(&device));
-	// The driver refuses this with an error, unless virtual memory has several mappings there.
-	if (to + job.size > memory.start + memory.size)
+	if (to + (job.rows - 1) * job.pitch + job.size > memory.start + memory.size) {
+		if (job.rows > 1)
+			return false;
+		// The driver refuses this, unless virtual memory has several mappings there.
 		target.set(job.to, job.size, 0, 1);
+	}
 
 	CUfunction kernel = kernel_on(device).function;
 	bool is_foreign = memory.type == CU_MEMORYTYPE_DEVICE && !memory.is_managed &&

@@ -14,18 +14,23 @@ constexpr size_t longest_period = 1024;
 
 // A thread writes one aligned piece of 16 bytes, and then each piece that lies a whole grid
 // further on. The launch makes that stride a multiple of the period, so they are all the same.
+// The grid's second dimension counts rows.
 constexpr char kernel_text[] = R"(
 .version 6.0
 .target sm_50
 .address_size 64
 .visible .entry urpack_fill(.param .u64 to, .param .u64 size, .param .u32 period,
-	.param .align 4 .b8 bytes[1044])
+	.param .align 4 .b8 bytes[1044], .param .u64 pitch)
 {
 	.reg .pred %done, %whole, %inside;
 	.reg .u32 %a, %b, %c, %period, %offset, %phase, %shift, %word<5>;
 	.reg .u64 %start, %end, %bytes, %stride, %first, %at, %next, %from, %x, %y;
 
 	ld.param.u64 %start, [to];
+	ld.param.u64 %x, [pitch];
+	mov.u32 %a, %ctaid.y;
+	cvt.u64.u32 %y, %a;
+	mad.lo.u64 %start, %x, %y, %start;
 	ld.param.u64 %end, [size];
 	add.u64 %end, %end, %start;
 	ld.param.u32 %period, [period];
@@ -152,14 +157,16 @@ struct kernel_launch {
 	static constexpr size_t most_blocks = 8192;
 
 	char *to;
-	size_t size;
-	unsigned period, blocks;
+	size_t size, pitch;
+	unsigned period, blocks, rows;
 	unsigned char bytes[longest_period + 20];
-	void *arguments[4] = { &to, &size, &period, bytes };
+	void *arguments[5] = { &to, &size, &period, bytes, &pitch };
 
-	explicit kernel_launch(const request &job) : to(job.to), size(job.size), period(job.period)
+	explicit kernel_launch(const request &job)
+	    : to(job.to), size(job.size), pitch(job.pitch), period(job.period), rows(job.rows)
 	{
-		size_t needed = divide_up(uintptr_t(to) % 16 + size, 16 * threads);
+		// A row may start anywhere in its first piece.
+		size_t needed = divide_up(15 + size, 16 * threads);
 		size_t step = period / std::gcd(period, 16 * threads);
 
 		for (size_t i = 0; i < period + 20; i++)

@@ -14,7 +14,10 @@ struct request {
 	const unsigned char *bytes;
 	size_t period, size;
 	char *to = nullptr; // known only once the source calls the driver
+	size_t pitch = 0, rows = 1; // only run_kernel() takes more than one row
 };
+
+constexpr size_t most_rows = 65535;
 
 inline void must(driver::result result)
 {
