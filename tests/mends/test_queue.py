@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from support import TOP, run
+from support.mended import once
 
 CHECKS = TOP / "tests/gpu/queue_checks.cpp"
 ORDERS = ["mixture", "mixture-in-threads", "pauses-in-order", "pauses-out-of-order"]
@@ -53,18 +54,22 @@ def test_the_mixture_fails_when_one_wait_is_dropped(mended_on):
 
 
 @pytest.fixture(scope="module")
-def sanitized(mended_on, tmp_path_factory):
+def sanitized(mended_on):
     """The options of check() for an adapter that is compiled for ThreadSanitizer."""
-    place = tmp_path_factory.mktemp("sanitized")
-    compiler = place / "g++"
-    compiler.write_text('#!/bin/sh\nexec g++ "$@" -fsanitize=thread -O1\n')
-    compiler.chmod(0o755)
-    # The audit rightly packages no such library, so it is taken from the cache.
-    result = mended_on("2026.2").build(place, place / "cache", env={"CXX": compiler}, status=1)
-    assert "it links libtsan" in result.stderr
-    (library,) = place.glob("cache/**/libur_adapter_cuda.so.0.*")
+    mended = mended_on("2026.2")
+
+    def make(place):
+        compiler = place / "g++"
+        compiler.write_text('#!/bin/sh\nexec g++ "$@" -fsanitize=thread -O1\n')
+        compiler.chmod(0o755)
+        # The audit rightly packages no such library, so it is taken from the cache.
+        result = mended.build(place, place / "cache", env={"CXX": compiler}, status=1)
+        assert "it links libtsan" in result.stderr
+        (library,) = place.glob("cache/**/libur_adapter_cuda.so.0.*")
+        return library
+
     return {
-        "library": library,
+        "library": once(mended.directory / "sanitized", make),
         "LD_PRELOAD": Path(run("g++", "-print-file-name=libtsan.so").stdout.strip()).resolve(),
         "TSAN_OPTIONS": "halt_on_error=1",
     }

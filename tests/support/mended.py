@@ -1,6 +1,9 @@
 """The working sample adapter, built by urpack, under Intel's real libsycl on the mock driver."""
 
+import fcntl
 import json
+import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -16,16 +19,34 @@ def write_source(directory, version):
     return assemble(directory, real_header(version, "ur_api.h"), real_tables(version))
 
 
+def once(directory, make):
+    """Has one of pytest's workers fill the directory, while the others wait. Gives make's path."""
+    with open(f"{directory}.lock", "a+") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        lock.seek(0)
+        if made := lock.read():
+            return Path(made)
+        shutil.rmtree(directory, ignore_errors=True)
+        directory.mkdir()
+        made = make(directory)
+        lock.write(str(made))
+        return made
+
+
+def write_driver(directory):
+    build_nvml(directory / "libnvidia-ml.so.1")
+    return build_libcuda(directory / "libcuda.so.1")
+
+
 class Mended:
-    """One runtime. Each adapter and program is built once a session."""
+    """One runtime. Each adapter and program is built once, for all of pytest's workers."""
 
     def __init__(self, directory, version):
-        self.directory, self.version, self.adapters = directory, version, {}
+        self.directory, self.version = directory, version
         self.prefix = oneapi_prefix(version)
-        self.libdir = real_runtime(directory / "oneapi", version)
-        self.driver = build_libcuda(directory / "driver/libcuda.so.1")
-        build_nvml(directory / "driver/libnvidia-ml.so.1")
-        self.source = write_source(directory / "source", version)
+        self.libdir = once(directory / "oneapi", lambda place: real_runtime(place, version))
+        self.driver = once(directory / "driver", write_driver)
+        self.source = once(directory / "source", lambda place: write_source(place / "tree", version))
 
     def build(self, place, cache, *arguments, **options):
         return urpack(
@@ -38,20 +59,22 @@ class Mended:
 
     def adapter(self, off=None):
         """Its unpacked archive, with lib/ and provenance.json. `off` is for --no-mend."""
-        if off not in self.adapters:
-            place = self.directory / f"without-{off}"
+
+        def make(place):
             self.build(place, self.directory / "cache", *(["--no-mend", off] if off else []))
             run("tar", "-xf", next(place.glob("*.tar.gz")), "-C", place, "--strip-components=1")
-            self.adapters[off] = place
-        return self.adapters[off]
+            return place
+
+        return once(self.directory / f"without-{off}", make)
 
     def provenance(self, off=None):
         return json.loads((self.adapter(off) / "provenance.json").read_text())["source"]
 
     def program(self, source):
         """Compiles host-only SYCL, which may also call UR, the driver, and mock.h."""
-        program = self.directory / Path(source).stem
-        if not program.exists():
+
+        def make(place):
+            program = place / Path(source).stem
             libraries = [libsycl_in(self.libdir), self.libdir / "libur_loader.so.0", self.driver]
             headers = [
                 self.prefix / "include",
@@ -65,7 +88,9 @@ class Mended:
                 f"-DRELEASE={release_of(self.version).replace('.', '')}",
                 *("-Wl,--as-needed,--allow-shlib-undefined", *libraries),
             )
-        return program
+            return program
+
+        return once(self.directory / f"program-{Path(source).stem}", make)
 
     def run(self, source, *arguments, off=None, status=0, **variables):
         """Runs that program on one GPU, or on those of MOCK_GPUS."""
@@ -81,11 +106,12 @@ class Mended:
 def mended_on(tmp_path_factory):
     """mended_on("2026.2") is that runtime's Mended."""
     need("cmake", "g++")
-    made = {}
+    top = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        top = top.parent
 
     def get(version):
-        if version not in made:
-            made[version] = Mended(tmp_path_factory.mktemp("mended"), version)
-        return made[version]
+        (top / f"mended-{version}").mkdir(exist_ok=True)
+        return Mended(top / f"mended-{version}", version)
 
     return get
