@@ -45,7 +45,7 @@ build/urpack list
 
 %files
 %license LICENSE src/urpack/pack/templates/jansson-licence
-%doc README.md docs/*.md docs/internals
+%doc README.md CHANGELOG.md docs/*.md docs/internals
 %{_bindir}/urpack
 %{_mandir}/man1/urpack.1*
 %dir %{_datadir}/bash-completion

@@ -13,10 +13,12 @@ COMMANDS = [
     "fetch",
     "build",
     "install",
+    "uninstall",
     "cache",
     "pack",
     "audit",
     "repo",
+    "mirror",
     "doctor",
     "flags",
 ]

@@ -1,11 +1,13 @@
 """The man page, the bash completion and urpack's own packaging keep in step with the program."""
 
+import hashlib
+import json
 import re
 from pathlib import Path
 
 import pytest
 
-from support import BUILT_IN, TOP, URPACK, need, run, urpack
+from support import BUILT_IN, TOP, URPACK, VERSION, need, run, urpack
 
 PAGE = (TOP / "docs/urpack.1").read_text().replace("\\-", "-")
 REFERENCE = (TOP / "docs/reference.md").read_text()
@@ -72,12 +74,29 @@ def anchors(page):
 
 def test_each_link_in_the_docs_leads_somewhere():
     broken = []
-    for page in [TOP / "README.md", *TOP.glob("docs/**/*.md")]:
+    for page in [*TOP.glob("*.md"), *TOP.glob("docs/**/*.md")]:
         for name, anchor in re.findall(r"]\((?!\w+:)([^)#]*)#?([^)]*)\)", prose(page)):
             target = page.parent / name if name else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.name}: {name}#{anchor}")
     assert not broken, "\n".join(broken)
+
+
+def test_no_user_page_sends_its_reader_into_the_internals():
+    assert [page.name for page in TOP.glob("docs/*.md") if "](internals/" in prose(page)] == []
+
+
+def test_a_changed_adapter_has_a_new_version():
+    """Package managers bring a node a new adapter only under a higher version."""
+    digest = hashlib.sha256()
+    for path in sorted(filter(Path.is_file, (TOP / "src/adapter").rglob("*"))):
+        digest.update(f"{path.relative_to(TOP)}\0".encode() + path.read_bytes())
+    for release in BUILT_IN["releases"].values():
+        digest.update(json.dumps(release.get("source"), sort_keys=True).encode())
+    lines = (TOP / "tests/adapter-versions").read_text().splitlines()
+    versions = [line.split()[0] for line in lines if not line.startswith("#")]
+    assert len(set(versions)) == len(versions)
+    assert lines[-1] == f"{VERSION} {digest.hexdigest()[:16]}", "see tests/adapter-versions"
 
 
 def test_all_give_one_version():
@@ -86,6 +105,7 @@ def test_all_give_one_version():
     assert f'"urpack {version}"' in PAGE.partition("\n")[0]
     assert set(re.findall(r"\b\d+\.\d+\.\d+\b", spec.partition("%changelog")[0])) == {version}
     assert (TOP / "debian/changelog").read_text().startswith(f"urpack ({version})")
+    assert re.search("^## (.*)", (TOP / "CHANGELOG.md").read_text(), re.M)[1] == version
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ static void print_help(const struct command_table *commands, FILE *stream)
 {
 	fprintf(stream, "usage: %s COMMAND [OPTION]...\n\n%s\n\n", program_name, commands->purpose);
 	FOR_EACH(command, *commands)
-		fprintf(stream, "  %-8s %s\n", (*command)->name, (*command)->summary);
+		fprintf(stream, "  %-9s %s\n", (*command)->name, (*command)->summary);
 	fprintf(stream,
 		"\n'%s COMMAND --help' lists its options; '%s --version' prints the version.\n",
 		program_name, program_name);
