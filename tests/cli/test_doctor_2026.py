@@ -82,7 +82,11 @@ def test_a_libsycl_that_is_cut_short_or_gone(node, version):
         path.unlink()
     assert node.diagnose("libsycl", "no libsycl")["remedy"] == remedy
     shutil.rmtree(lib / "python3.11")
-    assert "bin/pip install intel-sycl-rt" in node.diagnose("oneapi-missing")["remedy"]
+    assert "bin/pip install intel-sycl-rt'" in node.diagnose("oneapi-missing")["remedy"]
+    wheel = lib / "python3.11/site-packages/oneapi_ur_cuda-2025.3.0.3.0.post1.dist-info"
+    wheel.mkdir(parents=True)
+    assert "install intel-sycl-rt~=2025.3.0'" in node.diagnose("oneapi-missing")["remedy"]
+    shutil.rmtree(lib / "python3.11")
     node.diagnose("libsycl", "no libsycl", arguments=["--oneapi-root", lib.parent])
 
 

@@ -286,7 +286,7 @@ def test_says_what_the_adapter_cannot_load_without(inside, add_runtime):
         assert "libumf.so.1 is missing; install the UMF" in inside(*words).stderr
     hwloc = libraries.library("libhwloc.so.15")
     libraries.library(inside.top / umf / "libumf.so.1", links=[hwloc])
-    assert "libhwloc.so.15 is missing; install the TCM" in inside().stderr
+    assert "libhwloc.so.15 is missing; install the component TCM" in inside().stderr
     libraries.library(inside.top / tcm / hwloc.name)
     # This adapter has no search path of its own.
     said = inside().stderr

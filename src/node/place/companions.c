@@ -100,7 +100,7 @@ bool companions_check(const struct libdir *libdir)
 			return placement_fail(
 				run,
 				"the adapter cannot load with the runtime in %s: %s is missing; "
-				"install the %s of oneAPI %s there",
+				"install the component %s of oneAPI %s there",
 				libdir->folder.path, *soname,
 				text_equal(*soname, HWLOC_SONAME) ? "TCM" : "UMF",
 				run->profile->receipt.oneapi_version);

@@ -13,7 +13,7 @@ const struct option_spec output_options[] = {
 	{ "output", "DIR", "where the files go (default: dist)", false },
 	{ "format", "LIST", "some of rpm,deb,sh,tar,whl,srpm,dsc (default: rpm,deb)", false },
 	{ "release", "N[.DIST]", "as 2 or 1.el8 (default: the manifest's, else 1)", false },
-	{ "site", "DIR", "take the next free release there; skip what is unchanged", false },
+	{ "site", "DIR", "take the next free build number there; skip what is unchanged", false },
 	{ "rewrite", NULL, "with --site: also write the files that it has", false },
 	{ "layout", "hooks|owned", "owned: no scripts; owns its files in oneAPI", false },
 	{ "compression", "gzip|xz", "of an rpm or deb (default: gzip)", false },

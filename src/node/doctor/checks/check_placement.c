@@ -7,6 +7,17 @@
 #include "lib/host/sysroot.h"
 #include "node/doctor/checks/check.h"
 
+/* If the venv has the adapter's wheel already, the runtime must be of that release. */
+static const char *install_runtime_wheel(const struct exam *exam, const char *venv)
+{
+	struct pool *pool = exam->pool;
+	const char *wheel = origin_wheel(pool, exam->survey, venv);
+	const char *release = text_capture(pool, path_name(wheel ?: "-"), "-([0-9]+\\.[0-9]+)");
+
+	return text_format(pool, "run '%s intel-sycl-rt%s'", remedy_pip_install(exam, venv),
+			   release ? text_format(pool, "~=%s.0", release) : "");
+}
+
 void check_oneapi_missing(const struct exam *exam)
 {
 	struct pool *pool = exam->pool;
@@ -17,8 +28,7 @@ void check_oneapi_missing(const struct exam *exam)
 
 	const char *install =
 		venv && *venv
-			? text_format(pool, "run '%s intel-sycl-rt'",
-				      remedy_pip_install(exam, venv))
+			? install_runtime_wheel(exam, venv)
 			: text_format(pool, "install intel-oneapi-compiler-dpcpp-cpp-runtime-%s",
 				      exam->survey->request.manifest->default_release->version);
 
