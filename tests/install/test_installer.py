@@ -283,7 +283,7 @@ def test_says_what_the_adapter_cannot_load_without(inside, add_runtime):
     (add_runtime(inside.top / LIB) / "libumf.so.1").unlink()
     umf, tcm = (f"{ONEAPI}/{part}/lib" for part in ("umf/1.0", "tcm/1.4"))
     for words in [], ["--prefix", "/mine"]:
-        assert "libumf.so.1 is missing; install the UMF" in inside(*words).stderr
+        assert "libumf.so.1 is missing; install the component UMF" in inside(*words).stderr
     hwloc = libraries.library("libhwloc.so.15")
     libraries.library(inside.top / umf / "libumf.so.1", links=[hwloc])
     assert "libhwloc.so.15 is missing; install the component TCM" in inside().stderr
