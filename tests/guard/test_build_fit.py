@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support import conda_prefix, oneapi_prefix, urpack, urpack_json, write_json
+from support import conda_prefix, oneapi_prefix, urpack, urpack_json, version, write_json
 from support.libraries import adapter
 from support.loaders import real_runtime, small_loader, with_changes
 from support.sample import build_arguments, copy_sample, real_tables, sample_with
@@ -99,7 +99,7 @@ def test_an_installed_release_that_the_manifest_lacks_is_measured(kit, tmp_path)
     (item,) = urpack_json(*build, "--source", sample_with(Path("source"), tables))["items"]
     assert item["provenance"]["oneapi_version"] == "2031.0"
     assert item["provenance"]["library"]["tables"] == sorted(tables)
-    assert Path("dist/oneapi-ur-cuda-2031.0_2031.0-1_amd64.deb").exists()
+    assert Path(f"dist/oneapi-ur-cuda-2031.0_{version('2031.0')}-1_amd64.deb").exists()
 
 
 def test_all_is_every_release_that_has_a_pinned_source():

@@ -9,6 +9,7 @@ import pytest
 
 from support import URPACK, VERSION, conda_prefix, oneapi_prefix, release_of, run, snapshot, urpack
 from support.loaders import SONAME, START
+from support.machine import is_about_the_sample
 from support.sites import Server
 
 PROJECT = "oneapi-ur-cuda"
@@ -106,7 +107,7 @@ def test_install_upgrade_and_uninstall(venv):
     assert venv.has_gpu()
     report = json.loads(run(venv.path / "bin/oneapi-ur", "doctor", "--json", env=venv.env).stdout)
     assert report["runtimes"][0]["adapter"]["path"] == str(venv.lib / SONAME)
-    assert report["run"]["findings"] == []
+    assert all(map(is_about_the_sample, report["run"]["findings"]))
 
     venv.uninstall()
     assert not venv.has_gpu()

@@ -46,7 +46,9 @@ class Mended:
         self.prefix = oneapi_prefix(version)
         self.libdir = once(directory / "oneapi", lambda place: real_runtime(place, version))
         self.driver = once(directory / "driver", write_driver)
-        self.source = once(directory / "source", lambda place: write_source(place / "tree", version))
+        self.source = once(
+            directory / "source", lambda place: write_source(place / "tree", version)
+        )
 
     def build(self, place, cache, *arguments, **options):
         return urpack(
