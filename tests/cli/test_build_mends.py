@@ -148,7 +148,7 @@ def test_a_mend_is_left_out_with_the_one_that_it_needs(build):
     assert lacking(planned(*build, "--no-mend", needed))[mend] == "needs another"
 
 
-IN_CI = {"lazy-start", "queue"}
+IN_CI = {"queue"}
 
 
 @pytest.mark.parametrize(

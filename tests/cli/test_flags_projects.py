@@ -363,7 +363,7 @@ def test_the_cmake_example_through_lmod(tmp_path):
     assert "no SYCL device" in run_example(tmp_path, "lua", program, "hip:*", status=1).stderr
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_the_make_example_through_environment_modules(tmp_path):
     need("make")
     write_module(tmp_path, "tcl", conda_prefix("oneapi-2025.3"), "sm_80,sm_90,spir64")

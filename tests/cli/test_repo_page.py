@@ -159,7 +159,7 @@ def test_each_system_is_led_to_its_own_build(browser, mixed):
     ):
         browser.choose(system)
         assert browser.facts()["Version"] == f"2025.3.urpack{VERSION}-{version}"
-        assert browser.commands()[1].endswith(f"/oneapi-ur.repo {mixed.url}{file}")
+        assert f"/oneapi-ur.repo {mixed.url}{file}\n" in browser.commands()[1]
         assert (mixed / file[1:]).is_file()
     browser.choose("installer", "rhel8")
     commands = browser.commands()[1]

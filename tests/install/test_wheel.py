@@ -10,6 +10,7 @@ import pytest
 from support import URPACK, VERSION, conda_prefix, oneapi_prefix, release_of, run, snapshot, urpack
 from support.loaders import SONAME, START
 from support.machine import is_about_the_sample
+from support.sample import NO_MENDS
 from support.sites import Server
 
 PROJECT = "oneapi-ur-cuda"
@@ -126,7 +127,7 @@ def test_it_takes_over_a_venv_that_urpack_install_served(venv, bench, kit):
     before = venv.files()
     built = bench.adapter("2026.1").dist.parent
     inputs = ["--source", built / "source", "--cache", built / "cache", "--cuda", kit / "cuda"]
-    inputs += ["--umf", oneapi_prefix("2026.1")]
+    inputs += ["--umf", oneapi_prefix("2026.1"), *NO_MENDS]
     run(URPACK, "install", *inputs, env=venv.env)
     assert venv.has_gpu() and (venv.lib / SONAME).is_symlink()
 

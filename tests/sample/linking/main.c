@@ -3,6 +3,10 @@
 
 int check_alone(void), check_defines(void), check_uses(void);
 
+#ifndef CHECKS
+#define CHECKS check_alone()
+#endif
+
 int main(void)
 {
 	puts(CHECKS ? "wrong" : "right");

@@ -27,6 +27,7 @@ struct kernel {
 	void *function;
 };
 
+/* NOLINTBEGIN(misc-unused-parameters): the interface sets them */
 int urDeviceSelectBinary(void *device, const struct device_binary *binaries, uint32_t count,
 			 uint32_t *selected)
 {
@@ -74,6 +75,8 @@ int urEnqueueKernelLaunch(void *queue, const struct kernel *kernel)
 	puts(kernel->name);
 	return cuLaunchKernel(kernel->function, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL);
 }
+
+/* NOLINTEND(misc-unused-parameters) */
 
 static int succeed(void)
 {
