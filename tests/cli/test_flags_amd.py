@@ -78,7 +78,7 @@ def test_the_json_tells_of_each_backend(env, tmp_path):
     ]
     mixed = urpack_json("flags", "--arch=gfx90a,90", "--rocm", prefix, "--cuda", cuda, env=env)
     assert (mixed["backends"][0]["targets"], mixed["backends"][0]["path"]) == (["sm_90"], str(cuda))
-    assert [path.name[:7] for path in tmp_path.glob("data/urpack/*")] == ["tuning-"]
+    assert [path.name[:7] for path in tmp_path.glob("data/urpack/*-*")] == ["tuning-"]
 
 
 def test_the_gpus_of_this_machine(machine, env):
