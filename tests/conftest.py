@@ -17,6 +17,7 @@ pytest_plugins = ["support.sample", "support.loaders", "support.machine", "suppo
 UNSANITIZED = (
     r"install/(?!test_install\.py)|mends/|guard/(?!test_agreement|test_build_fit)"
     r"|cli/test_(setup|manual|flags_projects|flags_objects|flags_build_tools|repo_page)"
+    r"|cli/test_(flags_tuning|build_hip|build_mends)"
 )
 
 
