@@ -280,6 +280,7 @@ int main(int count, char **words)
 			    { "aligned-alloc", check_aligned_alloc },
 			    { "native-handles", check_native_handles },
 			    { "first-fill", check_first_fill },
+			    { "fill-after-cuda", check_fill_after_cuda },
 			    { "foreign-fill", check_foreign_fill },
 			    { "prepared-memory", check_prepared_memory } },
 			  words + 1, words + count);

@@ -89,8 +89,32 @@ static ur_result_t fill_with_three_bytes(runtime &gpu, void *memory)
 }
 
 // Loading a module waits for all the work of its GPU.
+static bool fills_by_a_loaded_kernel(runtime &gpu, void *memory)
+{
+	long loads = count_on_mock(MOCK_MODULE_LOADS);
+
+	launches = 0;
+	MUST(fill_with_three_bytes(gpu, memory));
+	return launches == 1 && count_on_mock(MOCK_MODULE_LOADS) == loads;
+}
+
 static bool check_first_fill()
 {
+	runtime gpu;
+
+	return fills_by_a_loaded_kernel(gpu, allocate(gpu, fill_size));
+}
+
+// The program's own kernels may be running on a GPU that it has started through CUDA.
+static bool check_fill_after_cuda()
+{
+	CUcontext context;
+	int gpus;
+
+	MUST(cuInit(0));
+	MUST(cuDeviceGetCount(&gpus));
+	MUST(cuDevicePrimaryCtxRetain(&context, gpus - 1));
+
 	runtime gpu;
 	void *memory = allocate(gpu, fill_size);
 
@@ -99,13 +123,7 @@ static bool check_first_fill()
 	bool right = report("  before any kernel", !count_on_mock(MOCK_MODULE_LOADS));
 
 	gpu.idle_kernel();
-
-	long loads = count_on_mock(MOCK_MODULE_LOADS);
-
-	launches = 0;
-	MUST(fill_with_three_bytes(gpu, memory));
-	return report("  after one", launches == 1 && count_on_mock(MOCK_MODULE_LOADS) == loads) &&
-	       right;
+	return report("  after one", fills_by_a_loaded_kernel(gpu, memory)) && right;
 }
 
 // A kernel that wrote to another GPU's memory would ruin its context.

@@ -131,14 +131,10 @@ static bool check_fill()
 {
 	filler on;
 	bytes odd = pattern_of(3);
-	bool right = report("before the first kernel", on.fills_all(way::usm));
-
-	on.idle_kernel();
-	strided_memsets = 0;
-
 	// So large that each thread of the kernel writes several pieces.
-	right &= report("a large fill is one pass",
-			on.fills(way::usm, odd, 5, 3 * (12 << 20)) && !strided_memsets);
+	bool right = report("a large fill is one pass",
+			    on.fills(way::usm, odd, 5, 3 * (12 << 20)) && !strided_memsets);
+
 	right &= report("USM", on.fills_all(way::usm));
 	right &= report("buffers", on.fills_all(way::buffer));
 	right &= report("USM in a graph", on.fills_all(way::usm_in_graph));

@@ -11,44 +11,6 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image)
 	return DRIVER(cuModuleLoadData, module, image);
 }
 
-struct fill_job {
-	mock_launch launch;
-	size_t to, size, period;
-	unsigned char bytes[1044];
-};
-
-// What the threads of the fill kernel do: each works its 16 bytes out once.
-static void run_fill(void *data)
-{
-	std::unique_ptr<fill_job> job(static_cast<fill_job *>(data));
-	size_t stride = size_t(16) * job->launch.grid[0] * job->launch.block[0];
-	size_t start = job->to, end = start + job->size;
-
-	for (size_t offset = 0; offset < stride && start / 16 * 16 + offset < end; offset += 16) {
-		size_t phase = (16 * job->period + offset - start % 16) % job->period;
-
-		for (size_t at = start / 16 * 16 + offset; at < end; at += stride) {
-			size_t from = at < start ? start : at;
-
-			memcpy((void *)from, job->bytes + phase + (from - at),
-			       (at + 16 < end ? at + 16 : end) - from);
-		}
-	}
-}
-
-extern "C" void mock_kernel_urpack_fill(const mock_launch *launch)
-{
-	auto number = [&](int index) { return *static_cast<size_t *>(launch->arguments[index]); };
-	auto *job =
-		new fill_job{ *launch, number(0), number(1), *(unsigned *)launch->arguments[2] };
-
-	memcpy(job->bytes, launch->arguments[3], sizeof(job->bytes));
-	if (launch->stream)
-		cuLaunchHostFunc(CUstream(launch->stream), run_fill, job);
-	else
-		run_fill(job);
-}
-
 // Two hours of commands, whose times are read only afterwards: the last first, then all in order.
 static bool check_long_run()
 {

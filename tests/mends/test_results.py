@@ -15,7 +15,8 @@ API = """
 """.split()
 LAUNCHES = """
     launch-range last-error rounded-range large-arguments empty-commands heavy-reduction
-    program-link kernel-bundles aligned-alloc native-handles first-fill foreign-fill prepared-memory
+    program-link kernel-bundles aligned-alloc native-handles first-fill fill-after-cuda
+    foreign-fill prepared-memory
 """.split()
 BUFFERS = ["buffer-migration", "random-buffer-commands", "host-read"]
 PROGRAMS = {"host": HOST, "api": API, "launches": LAUNCHES, "buffers": BUFFERS}
@@ -26,6 +27,7 @@ MEND_OF = {
     "buffer-map": "queue",
     "rounded-range": "group-shape",
     "first-fill": "fill",
+    "fill-after-cuda": "fill",
     "foreign-fill": "fill",
     "prepared-memory": "host-import",
     "random-buffer-commands": "buffer-migration",

@@ -5,7 +5,7 @@ from pathlib import Path
 from support import run
 
 HERE = Path(__file__).parent
-PARTS = ["../mock_driver.c", "contexts.c", "streams.c", "memory.c", "kernels.c", "graphs.c"]
+PARTS = ["../mock_driver.c", *sorted({part.name for part in HERE.glob("*.c")} - {"nvml.c"})]
 # UMF refuses a driver that lacks these.
 UNSUPPORTED = ["cuIpcGetMemHandle", "cuIpcOpenMemHandle_v2", "cuIpcCloseMemHandle"]
 

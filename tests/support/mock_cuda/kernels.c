@@ -104,6 +104,8 @@ int cuModuleGetFunction(struct function **function, struct module *module, const
 		return 500;
 	snprintf(symbol, sizeof(symbol), "mock_kernel_%s", name);
 	effect = dlsym(RTLD_DEFAULT, symbol);
+	if (!effect && strcmp(name, "urpack_fill") == 0)
+		effect = mock_fill_kernel;
 
 	LOCKED;
 	*function = malloc(sizeof(**function));

@@ -49,6 +49,8 @@ int mock_stream_device(struct stream *stream);
 int mock_defer(struct stream *stream, void (*run)(void *), const void *data, size_t size);
 void mock_finish_device(int device);
 
+void mock_fill_kernel(const struct mock_launch *launch);
+
 /* CUDA_MEMCPY3D and CUDA_MEMSET_NODE_PARAMS. */
 struct copy_3d {
 	struct copy_side {

@@ -120,29 +120,35 @@ inline bool kernel_is_ready(size_t period)
 	return period <= longest_period && kernel_was_loaded.load(std::memory_order_relaxed);
 }
 
-inline void load_kernel(loaded_kernel &kernel)
+// The GPU's context is current.
+inline void load_kernel(CUdevice device)
 {
-	CUmodule module;
-	CUfunction function;
+	loaded_kernel &kernel = kernel_on(device);
 
-	if (cuModuleLoadData(&module, kernel_text) ||
-	    cuModuleGetFunction(&function, module, "urpack_fill"))
-		return;
-	kernel.function = function;
-	kernel_was_loaded = true;
+	std::call_once(kernel.once, [&] {
+		CUmodule module;
+		CUfunction function;
+
+		if (cuModuleLoadData(&module, kernel_text) ||
+		    cuModuleGetFunction(&function, module, "urpack_fill"))
+			return;
+		kernel.function = function;
+		kernel_was_loaded = true;
+	});
 }
 
 // Loading waits for every kernel that runs on the GPU, so a fill must never do it. It is done when
-// the program gets its first kernel for that GPU, since none of its own can be running then.
-inline void load_kernel_with_programs()
+// the GPU starts. If the program has started it through CUDA, kernels may be running by then, and
+// it is done with the first SYCL kernel, whose own loading waits for them anyway.
+inline void load_kernel_early()
 {
+	gpus::on_first_use = load_kernel;
 	WRAP(Kernel.pfnCreate, [](auto original, auto... arguments) {
 		CUdevice device;
 
 		check(original(arguments...));
 		if (cuCtxGetDevice(&device) == CUDA_SUCCESS)
-			std::call_once(kernel_on(device).once, load_kernel,
-				       std::ref(kernel_on(device)));
+			load_kernel(device);
 		return UR_RESULT_SUCCESS;
 	});
 }

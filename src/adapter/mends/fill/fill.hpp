@@ -110,7 +110,7 @@ inline void install_for_graphs()
 
 inline void install()
 {
-	load_kernel_with_programs();
+	load_kernel_early();
 	install_for_queues();
 	install_for_graphs();
 }

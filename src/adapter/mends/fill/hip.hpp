@@ -5,7 +5,7 @@
 namespace urpack::fill
 {
 
-inline void load_kernel_with_programs()
+inline void load_kernel_early()
 {
 }
 

@@ -64,6 +64,19 @@ class current
 	CUcontext before = nullptr;
 };
 
+// Whether the process has a context there, be it through SYCL or through CUDA.
+inline bool is_in_use(CUdevice device)
+{
+	unsigned flags = 0;
+	int active = 0;
+
+	cuDevicePrimaryCtxGetState(device, &flags, &active);
+	return active;
+}
+
+// Runs in the context of a GPU that has just started, and on which nothing can be running yet.
+inline void (*on_first_use)(CUdevice);
+
 // Returns the cause of a failure. That is not remembered, since a busy GPU may become free.
 inline std::string start(CUdevice device)
 {
@@ -74,17 +87,23 @@ inline std::string start(CUdevice device)
 
 	if (its.context)
 		return cause;
+
+	bool is_first_use = !is_in_use(device);
+
 	if (CUresult error = cuDevicePrimaryCtxRetain(&context, device))
 		return gpu_failure::cause_of(device, error);
-	if (its.prepare) {
-		current scope(context);
 
+	current scope(context);
+
+	if (its.prepare)
 		cause = its.prepare(context);
-	}
-	if (cause.empty())
-		its.context = context;
-	else
+	if (!cause.empty()) {
 		cuDevicePrimaryCtxRelease(device);
+		return cause;
+	}
+	if (is_first_use && on_first_use)
+		on_first_use(device);
+	its.context = context;
 	return cause;
 }
 
@@ -113,16 +132,6 @@ inline std::vector<CUdevice> devices_of(ur_context_handle_t context)
 	for (ur_device_handle_t handle : urpack::devices_of(context))
 		devices.push_back(native(handle));
 	return devices;
-}
-
-// Whether the process has a context there, be it through SYCL or through CUDA.
-inline bool is_in_use(CUdevice device)
-{
-	unsigned flags = 0;
-	int active = 0;
-
-	cuDevicePrimaryCtxGetState(device, &flags, &active);
-	return active;
 }
 
 // For work that any GPU of the context can do: one that is in use, or else the first that starts.
