@@ -145,11 +145,12 @@ def test_a_division_is_as_exact_as_the_user_asks(icpx, options, instruction):
 
 
 @pytest.mark.parametrize("options", ["", "-ffast-math"])
-def test_a_loop_with_a_variable_step_is_unrolled(icpx, options):
+def test_a_loop_with_a_variable_step_is_unrolled_once(icpx, options):
     work = """int *limits = (int *)p, end = limits[0], step = limits[1]; float sum = 0;
         for (int i = 2; i < end; i += step) sum += 1 / p[i];
         p[0] = sum;"""
-    assert kernel(icpx["launcher"], work, options).count("rcp.approx") >= 4
+    # Four turns at a time, and a loop for those that are left over.
+    assert kernel(icpx["launcher"], work, options).count("rcp.approx") == 4 + 1
 
 
 def test_only_nvidias_code_gets_the_options(tmp_path):

@@ -1,7 +1,6 @@
 // The speed of the code that icpx makes, against nvcc's. Compile both with fast math, or neither.
-//   codegen FILE   prints each kernel's microseconds, those that codegen.cu wrote to FILE, and
-//   their
-//                  ratio. Fails if a result differs from CUDA's, or if a power is wrong.
+// `codegen FILE` prints each kernel's microseconds, those that codegen.cu wrote to FILE, and their
+// ratio. It fails if a result differs from CUDA's, or if a power is wrong.
 #include <fstream>
 #include <sycl/sycl.hpp>
 

@@ -85,6 +85,21 @@ struct columns {
 	}
 };
 
+// Short loops of unknown length. Unrolled twice over, they cost more to set up than to run.
+struct windows {
+	ON_DEVICE void operator()(float *to, const float *from, int item) const
+	{
+		int width = int(from[0] * 8192), radius = width / 2048; // 2,048 and 1
+		bool is_inside = item >= 2 * width && item < items - 2 * width;
+		float sum = 0;
+
+		for (int row = -radius; is_inside && row <= radius; row++)
+			for (int column = -radius; column <= radius; column++)
+				sum += from[item + row * width + column];
+		to[item] = sum;
+	}
+};
+
 // Bisection for a square root. Once its sum is regrouped, the difference is hardly ever zero.
 struct search {
 	ON_DEVICE void operator()(float *to, const float *from, int item) const
@@ -116,6 +131,7 @@ template <class Measure> void each_kernel(Measure measure)
 	measure("rotations", rotations());
 	measure("casts", casts());
 	measure("columns", columns());
+	measure("windows", windows());
 	measure("search", search());
 }
 
