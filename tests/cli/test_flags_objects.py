@@ -164,6 +164,9 @@ def test_options_for_the_gpu_that_only_the_link_has_are_obeyed(build):
         "--coverage -fprofile-instr-generate",
         "-fsanitize=address,undefined",
         "-fsycl-host-compiler=g++",
+        "-traceback -O2 -g -gdwarf64 -faddrsig -fstack-size-section -fsymbol-partition=part",
+        "-finstrument-functions-after-inlining -fprotect-parens",
+        "--std c++17 --define-macro A=1 --include-directory . -isystem absent --include /dev/null",
     ],
 )
 def test_what_plain_icpx_builds_the_launcher_builds(build, flags):
@@ -174,6 +177,10 @@ def test_what_plain_icpx_builds_the_launcher_builds(build, flags):
     assert "oneapi-ur" not in said and b".sycl_image.sycl-nvptx64" in Path("a.out").read_bytes()
     is_compressed = "compress" in flags or "-O0" in flags
     assert is_compressed or kernels_in("a.out") == ["alone"]
+
+
+def test_a_remark_on_the_options_is_made_once(build):
+    assert build("icpx -fsycl -g -c $S/alone.cpp").count("remark:") == 1
 
 
 def test_debug_code_links_across_files_without_the_debug_flags(build):

@@ -131,6 +131,12 @@ def test_sums_are_regrouped_only_on_request(icpx):
     assert "sub." not in kernel(icpx["flags"], work, "-fassociative-math")
 
 
+def test_protected_parentheses_hold_with_fast_math(icpx):
+    work = "p[2] = (p[0] + p[1]) - p[0];"
+    assert "sub." not in kernel(icpx["launcher"], work, "-ffast-math")
+    assert "sub." in kernel(icpx["launcher"], work, "-fprotect-parens -ffast-math")
+
+
 @pytest.mark.parametrize(
     "options, instruction",
     [

@@ -193,6 +193,19 @@ static unsigned long next_part(const char **version)
 	return part;
 }
 
+bool text_is_among(const char *word, const char *table)
+{
+	while (*table) {
+		size_t size = strcspn(table, " ");
+		bool is_prefix = table[size - 1] == '*';
+
+		if (strncmp(word, table, size - is_prefix) == 0 && (is_prefix || !word[size]))
+			return true;
+		table += size + (table[size] == ' ');
+	}
+	return false;
+}
+
 char *text_checksum(struct pool *pool, const char *text)
 {
 	return bytes_checksum(pool, text_bytes(text));

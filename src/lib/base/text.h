@@ -17,6 +17,9 @@ bool text_equal(const char *one, const char *other);
 bool text_starts(const char *text, const char *prefix);
 bool text_ends(const char *text, const char *suffix);
 
+/* `table` is a list of words. One that ends in '*' stands for all that start with it. */
+bool text_is_among(const char *word, const char *table);
+
 /* Whether the POSIX extended expression matches; anchor it to match the whole text. */
 bool text_matches(const char *text, const char *pattern);
 

@@ -188,7 +188,9 @@ static bool link_images(struct job *job, struct object *images, struct error *er
 	names_add(pool, &command, job->settings->compiler);
 	names_extend(pool, &command, job->flags->added);
 	names_extend(pool, &command, job->flags->options);
-	names_add_all(pool, &command, "-fsycl-link", "-fPIC", "-fno-lto", "-w", input, "-o", output,
+	/* The compile has said all that there is to say of these options. */
+	names_add_all(pool, &command, "-w", "-Rno-debug-disables-optimization", NULL);
+	names_add_all(pool, &command, "-fsycl-link", "-fPIC", "-fno-lto", input, "-o", output,
 		      NULL);
 	/* The object is marked as having these instructions, which icpx leaves out of its part. */
 	if (invocation_has(job->invocation, "-fcf-protection"))

@@ -2,18 +2,19 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "lib/base/file.h"
 #include "lib/base/path.h"
 #include "lib/base/text.h"
 
-/* Each table is a list of words. One that ends in '*' stands for all that start with it. */
+/* The word after these may look like an input or an option. is_operand() finds other operands. */
 static const char with_operand[] =
 	"-o --output -x -D -U -I -L -l -B -T -u -e -z -MF -MT -MQ -MJ -include -include-pch "
-	"-imacros -isystem -iquote -idirafter -isysroot -iprefix -iwithprefix --sysroot -target "
-	"--config --param -rpath -mllvm --serialize-diagnostics -Xlinker -Xclang -Xassembler "
-	"-Xpreprocessor -Xs -Xsycl-target* -Xopenmp-target* -Xcuda-* -Xarch_* -Xoffload-linker* "
-	"-Xdevice-post-link* -Xspirv-translator*";
+	"--include -imacros --imacros -ivfsoverlay* -vfsoverlay --vfsoverlay -pch-use -rpath "
+	"--config -mllvm --serialize-diagnostics -dependency-file -dependency-dot -Xlinker "
+	"-Xclang -Xclangas -Xassembler -Xpreprocessor -Xs -Xsycl-target* -Xopenmp-target* -Xcuda-* "
+	"-Xarch_* -Xoffload-linker* -Xdevice-post-link* -Xspirv-*";
 
 /* These say what this command writes, or instrument the host's code. */
 static const char not_for_device_link[] =
@@ -41,19 +42,6 @@ struct word_reader {
 	bool only_static;
 	const char *linker_option; /* the linker's last word, which may take this one */
 };
-
-static bool is_among(const char *word, const char *table)
-{
-	while (*table) {
-		size_t size = strcspn(table, " ");
-		bool is_prefix = table[size - 1] == '*';
-
-		if (strncmp(word, table, size - is_prefix) == 0 && (is_prefix || !word[size]))
-			return true;
-		table += size + (table[size] == ' ');
-	}
-	return false;
-}
 
 /* Splits as GCC, clang and ld do. `text` is overwritten with the words. */
 static struct names split_response(struct pool *pool, char *text)
@@ -120,15 +108,15 @@ static void read_linker_word(struct word_reader *reader, const char *word)
 	const char *option = reader->linker_option ?: "";
 
 	reader->linker_option = word;
-	if (is_among(option, "-L -l"))
+	if (text_is_among(option, "-L -l"))
 		word = text_format(reader->pool, "%s%s", option, word);
 	if (word[0] != '-') {
-		if (!is_among(option, "-o -Map -R --just-symbols --exclude-libs"))
+		if (!text_is_among(option, "-o -Map -R --just-symbols --exclude-libs"))
 			add_input(reader, word, false, true);
-	} else if (is_among(word, "-r -i -Ur --relocatable")) {
+	} else if (text_is_among(word, "-r -i -Ur --relocatable")) {
 		invocation->partial = true;
-	} else if (is_among(word, "-Bstatic -static -dn -Bdynamic -dy")) {
-		reader->only_static = is_among(word, "-Bstatic -static -dn");
+	} else if (text_is_among(word, "-Bstatic -static -dn -Bdynamic -dy")) {
+		reader->only_static = text_is_among(word, "-Bstatic -static -dn");
 	} else if (text_starts(word, "-L") && word[2]) {
 		names_add(reader->pool, &invocation->linker_directories, word + 2);
 	} else if (text_starts(word, "-l") && word[2]) {
@@ -146,9 +134,14 @@ static void read_linker_words(struct word_reader *reader, struct names parts)
 		read_linker_word(reader, *word);
 }
 
+static bool is_named_as_source(const char *word)
+{
+	return text_is_among(strrchr(word, '.') ?: "", source_extensions);
+}
+
 static void read_file_name(struct word_reader *reader, const char *word)
 {
-	if (reader->has_language || is_among(strrchr(word, '.') ?: "", source_extensions))
+	if (reader->has_language || is_named_as_source(word))
 		names_add(reader->pool, &reader->invocation->sources, word);
 	else
 		add_input(reader, word, false, false);
@@ -165,22 +158,22 @@ static void read_archs(struct word_reader *reader, const char *text)
 
 static void read_switch(struct invocation *invocation, const char *word)
 {
-	if (is_among(word, "-fsycl -fno-sycl"))
+	if (text_is_among(word, "-fsycl -fno-sycl"))
 		invocation->sycl = text_equal(word, "-fsycl") ? SYCL_ON : SYCL_OFF;
-	if (is_among(word, "-fsycl-rdc -fgpu-rdc -fno-sycl-rdc -fno-gpu-rdc"))
+	if (text_is_among(word, "-fsycl-rdc -fgpu-rdc -fno-sycl-rdc -fno-gpu-rdc"))
 		invocation->no_rdc = text_starts(word, "-fno-");
-	if (is_among(word, "-c --compile") && invocation->stage == STAGE_LINK)
+	if (text_is_among(word, "-c --compile") && invocation->stage == STAGE_LINK)
 		invocation->stage = STAGE_OBJECT;
-	if (is_among(word, "-S -E -EP -M -MM -fsyntax-only --precompile -fsycl-device-only"))
+	if (text_is_among(word, "-S -E -EP -M -MM -fsyntax-only --precompile -fsycl-device-only"))
 		invocation->stage = STAGE_NO_OBJECT;
-	if (is_among(word, "--offload-new-driver --no-offload-new-driver"))
+	if (text_is_among(word, "--offload-new-driver --no-offload-new-driver"))
 		invocation->new_driver = !text_starts(word, "--no-");
 	invocation->dry_run |= text_equal(word, "-###");
 	invocation->device_only |= text_equal(word, "-fsycl-device-only");
-	invocation->device_link_only |= is_among(word, "-fsycl-link -fsycl-link=*");
+	invocation->device_link_only |= text_is_among(word, "-fsycl-link -fsycl-link=*");
 	invocation->partial |= text_equal(word, "-r");
-	invocation->fully_static |= is_among(word, "-static -static-pie");
-	invocation->no_default_libraries |= is_among(word, "-nostdlib -nodefaultlibs");
+	invocation->fully_static |= text_is_among(word, "-static -static-pie");
+	invocation->no_default_libraries |= text_is_among(word, "-nostdlib -nodefaultlibs");
 }
 
 /* `operand` is the next word if the option takes that, and else NULL. */
@@ -188,7 +181,7 @@ static void read_option(struct word_reader *reader, const char *word, const char
 {
 	struct invocation *invocation = reader->invocation;
 	struct pool *pool = reader->pool;
-	const char *value = operand ?: word + 2;
+	const char *value = operand && text_is_among(word, with_operand) ? operand : word + 2;
 
 	if (text_starts(word, "-Wl,"))
 		read_linker_words(reader, names_split(pool, word + strlen("-Wl,"), ","));
@@ -196,9 +189,11 @@ static void read_option(struct word_reader *reader, const char *word, const char
 		read_linker_words(reader, (struct names){ &value, 1 });
 	else if (text_starts(word, "--output="))
 		invocation->output = word + strlen("--output=");
-	else if (is_among(word, "-o* --output") && !is_among(word, "-openmp* -opt-* -offload*"))
+	else if (text_is_among(word, "-o* --output") &&
+		 !text_is_among(word, "-openmp* -opt-* -offload*"))
 		invocation->output = value;
-	else if (is_among(word, "-x -xc -xc++* -xnone")) /* -xHost and the like name a processor. */
+	else if (text_is_among(word,
+			       "-x -xc -xc++* -xnone")) /* -xHost and the like name a processor. */
 		reader->has_language = !text_equal(value, "none");
 	else if (text_starts(word, "-L"))
 		names_add(pool, &invocation->directories, value);
@@ -210,11 +205,20 @@ static void read_option(struct word_reader *reader, const char *word, const char
 		read_switch(invocation, word);
 
 	read_archs(reader, operand ?: word);
-	if (is_among(word, for_device_link))
+	if (text_is_among(word, for_device_link))
 		names_add(pool, &invocation->device_link_options,
 			  text_format(pool, "%s %s", word, operand ?: ""));
-	if (!is_among(word, not_for_device_link))
+	if (!text_is_among(word, not_for_device_link))
 		names_add_all(pool, &invocation->options, word, operand, NULL);
+}
+
+/* A directory, or a word that names nothing, is no input. So it belongs to the option before it. */
+static bool is_operand(const char *word)
+{
+	struct stat info;
+
+	return word[0] != '-' && !is_named_as_source(word) &&
+	       (stat(word, &info) < 0 || S_ISDIR(info.st_mode));
 }
 
 struct invocation invocation_read(struct pool *pool, char **arguments, bool implies_sycl)
@@ -231,7 +235,9 @@ struct invocation invocation_read(struct pool *pool, char **arguments, bool impl
 
 		if (word[0] != '-' || !word[1])
 			read_file_name(&reader, word);
-		else if (is_among(word, with_operand) && i + 1 < invocation.words.count)
+		else if (i + 1 < invocation.words.count &&
+			 (text_is_among(word, with_operand) ||
+			  is_operand(invocation.words.items[i + 1])))
 			read_option(&reader, word, invocation.words.items[++i]);
 		else
 			read_option(&reader, word, NULL);

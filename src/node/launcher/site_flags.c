@@ -10,6 +10,12 @@
 /* icpx 2025.3's <cmath> uses this macro for NVIDIA and AMD, but only -fsycl-rdc defines it. */
 #define DEFINE_EXTERNAL "-DSYCL_EXTERNAL=__attribute__((sycl_device))"
 
+/* icpx hands these to NVIDIA's and AMD's compilers too, which fail. */
+static const char for_host_alone[] =
+	"-traceback -gdwarf64 -fcf-protection* -fsanitize=* -fmemory-profile* "
+	"-finstrument-functions* -fprotect-parens -faddrsig -fstack-size-section "
+	"-fsymbol-partition=*";
+
 static void add_triple_arch(struct pool *pool, struct site_flags *flags, const char *triple,
 			    const char *arch)
 {
@@ -67,12 +73,6 @@ static struct names own_archs(struct pool *pool, const struct site_backend *site
 	return archs;
 }
 
-/* icpx hands these to NVIDIA's and AMD's compilers too, which fail. */
-static bool is_for_host_alone(const char *word)
-{
-	return text_starts(word, "-fcf-protection") || text_starts(word, "-fsanitize=");
-}
-
 /* Gives `words` itself where none has to change. `targets` is NULL where the project's can stay. */
 static struct names respelled(struct pool *pool, struct names words, const char *targets)
 {
@@ -81,7 +81,7 @@ static struct names respelled(struct pool *pool, struct names words, const char 
 	FOR_EACH(word, words) {
 		bool is_operand = word > words.items && text_starts(word[-1], "-X");
 
-		if (!is_operand && is_for_host_alone(*word))
+		if (!is_operand && text_is_among(*word, for_host_alone))
 			names_add(pool, &changed, "-Xarch_host");
 		if (targets && text_starts(*word, TARGETS_OPTION))
 			names_add(pool, &changed, text_format(pool, TARGETS_OPTION "%s", targets));
@@ -126,6 +126,15 @@ static void check_archs(struct pool *pool, const struct site_backend *site, stru
 			names_add(pool, left_out, *gpu);
 }
 
+/* An option for a device's compiler, which must win over those of the user. */
+static void add_last(struct pool *pool, const struct invocation *invocation,
+		     struct site_flags *flags, const char *device, const char *option)
+{
+	if (invocation->sources.count && !names_has(invocation->words, "--"))
+		names_add_all(pool, &flags->words, "--start-no-unused-arguments", device, option,
+			      "--end-no-unused-arguments", NULL);
+}
+
 /* What the tuning's own files cannot do, since they do not see the user's options. */
 static void adjust_tuning(struct pool *pool, const struct invocation *invocation,
 			  struct site_flags *flags)
@@ -138,12 +147,9 @@ static void adjust_tuning(struct pool *pool, const struct invocation *invocation
 	/* These options ask for a precision even with -ffast-math, but set no macro to say so. */
 	if (invocation_has(invocation, "-fimf-"))
 		names_add(pool, &flags->added, "-DONEAPI_UR_EXACT_MATH");
-	/* A fast model undoes the tuning's option for division, so that must come again after it.
-	 */
-	if (sets_model && invocation->sources.count && !names_has(invocation->words, "--") &&
-	    !invocation_has(invocation, "-fno-offload-fp32-prec-div"))
-		names_add_all(pool, &flags->words, "--start-no-unused-arguments", "-Xarch_nvptx64",
-			      "-foffload-fp32-prec-div", "--end-no-unused-arguments", NULL);
+	/* A fast model undoes the tuning's option for division. */
+	if (sets_model && !invocation_has(invocation, "-fno-offload-fp32-prec-div"))
+		add_last(pool, invocation, flags, "-Xarch_nvptx64", "-foffload-fp32-prec-div");
 }
 
 struct site_flags site_flags_for(struct pool *pool, const struct settings *settings,
@@ -188,6 +194,9 @@ struct site_flags site_flags_for(struct pool *pool, const struct settings *setti
 			  names_join(pool, settings->target_flags, " "));
 	if (flags.gpus.count)
 		respell(pool, invocation, given, targets, &flags);
+	/* A GPU's compiler can keep to parentheses only by regrouping nothing at all. */
+	if (flags.gpus.count && names_has(invocation->words, "-fprotect-parens"))
+		add_last(pool, invocation, &flags, "-Xarch_device", "-fno-associative-math");
 	if (is_tuned)
 		adjust_tuning(pool, invocation, &flags);
 	return flags;
