@@ -85,7 +85,9 @@ struct columns {
 	}
 };
 
-// Short loops of unknown length. Unrolled twice over, they cost more to set up than to run.
+// Loops of unknown length that are too short for their unrolled form. nvcc overlaps the loads of
+// their turns even so. LLVM's -unroll-remainder does that too, but slows more kernels than it
+// helps.
 struct windows {
 	ON_DEVICE void operator()(float *to, const float *from, int item) const
 	{
