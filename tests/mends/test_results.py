@@ -1,11 +1,12 @@
 """The mends of wrong results and of GPUs that start unused, by the checks that also run on a GPU."""
 
+import json
 import re
 import shutil
 
 import pytest
 
-from support import TOP, run
+from support import TOP, conda_prefix, run
 from support.mended import ADAPTER
 
 HOST = ["native-command", "lazy-start", "quiet-queries", "nvml", "host-import"]
@@ -68,6 +69,16 @@ def test_an_older_driver_or_gpu_is_not_said_to_take_large_arguments(mended_on, o
     assert (
         "at most 0 bytes" in check(mended_on("2026.2"), "large-arguments", status=1, **older).stdout
     )
+
+
+@pytest.mark.slow
+def test_the_mends_compile_with_the_oldest_gcc(mended_on, tmp_path):
+    tools = conda_prefix("gcc-7") / "bin/x86_64-conda-linux-gnu"
+    env = {"CC": f"{tools}-gcc", "CXX": f"{tools}-g++"}
+    made = mended_on("2026.2").build(tmp_path, tmp_path / "cache", "--json", env=env)
+    record = json.loads(made.stdout)["items"][0]["provenance"]
+    assert " 7." in record["toolchain"]["compiler"]
+    assert record["source"]["mends"] == mended_on("2026.2").provenance()["mends"]
 
 
 def test_every_mend_is_applied_and_recorded(mended_on):

@@ -29,24 +29,31 @@ template <class Description> pinned_ranges::rows rows_of(const Description *copy
 		*copy, CU_MEMORYTYPE_HOST, CU_MEMORYTYPE_ARRAY);
 }
 
-inline constexpr auto copy_block = [](auto original, auto *copy, CUstream stream) {
-	auto copy_piece = [&](CUdeviceptr to, CUdeviceptr from, size_t size) {
+inline auto pieces_in(CUstream stream)
+{
+	return [=](CUdeviceptr to, CUdeviceptr from, size_t size) {
 		return cuMemcpyAsync(to, from, size, stream);
 	};
+}
 
-	return pinned_ranges::or_in_pieces(original(copy, stream), rows_of(copy), copy_piece);
+inline auto pieces_in(graph_chain<CUgraphNode, CUgraph> chain, CUcontext context)
+{
+	return [=](CUdeviceptr to, CUdeviceptr from, size_t size) mutable {
+		return append_copy(chain, context, to, from, size);
+	};
+}
+
+inline constexpr auto copy_block = [](auto original, auto *copy, CUstream stream) {
+	return pinned_ranges::or_in_pieces(original(copy, stream), rows_of(copy),
+					   pieces_in(stream));
 };
 
 inline constexpr auto add_copy = [](auto original, CUgraphNode *node, CUgraph graph,
 				    const CUgraphNode *after, size_t count, auto *copy,
 				    CUcontext context) {
-	graph_chain chain(node, graph, after, count);
-	auto add_piece = [&](CUdeviceptr to, CUdeviceptr from, size_t size) {
-		return append_copy(chain, context, to, from, size);
-	};
-
 	return pinned_ranges::or_in_pieces(original(node, graph, after, count, copy, context),
-					   rows_of(copy), add_piece);
+					   rows_of(copy),
+					   pieces_in({ node, graph, after, count }, context));
 };
 
 inline void install()

@@ -256,7 +256,8 @@ inline void wrap_graphs()
 		     if (kernels.empty())
 			     return original(graph, count, updates);
 
-		     std::vector changed(updates, updates + count);
+		     std::vector<ur_exp_command_buffer_update_kernel_launch_desc_t> changed(
+			     updates, updates + count);
 
 		     for (auto &update : changed)
 			     update.hNewKernel = copy_on(device_in(graph), update.hNewKernel);
