@@ -179,6 +179,36 @@ def test_what_plain_icpx_builds_the_launcher_builds(build, flags):
     assert is_compressed or kernels_in("a.out") == ["alone"]
 
 
+CFI = "-O2 -flto -fvisibility=hidden -fsanitize=undefined,cfi -fsanitize-trap=all"
+
+
+def test_control_flow_integrity_holds_in_a_file_with_kernels(build, tmp_path):
+    main = """extern "C" void defines(); long other(long) { return 0; }
+        int main(int count, char **) {
+            void (*volatile call)() = count > 1 ? (void (*)())other : defines;
+            uses(); call();
+        }"""
+    write(tmp_path / "checked.cpp", SOURCES["uses"] + main)
+    assert build(f"icpx -fsycl {CFI} -c checked.cpp; icpx {CFI} checked.o $S/defines.o") == ""
+    assert kernels_in("a.out") == BOTH
+    build("./a.out")
+    build("./a.out wrong; exit", status=128 + signal.SIGILL)
+    assert "file format not recognized" in build("g++ checked.o $S/defines.o -lsycl", status=1)
+
+
+def test_an_old_object_for_link_time_optimisation_links_with_new_ones(build):
+    build("$PLAIN -flto -c $S/uses.cpp; icpx -fsycl -flto $S/both.o uses.o $S/defines.o")
+    assert kernels_in("a.out") == BOTH
+
+
+def test_an_object_on_standard_output_is_finished(build):
+    build("icpx -fsycl -fPIC -c $S/alone.cpp -o - | cat >piped.o; g++ $S/one.o piped.o -lsycl")
+    assert kernels_in("a.out") == ["alone"]
+    assert "No space left" in build("icpx -fsycl -c $S/alone.cpp -o - >/dev/full", status=1)
+    assert "absent.cpp" in build("icpx -fsycl -c absent.cpp -o - >none.o", status=1)
+    assert Path("none.o").read_bytes() == b""
+
+
 def test_a_remark_on_the_options_is_made_once(build):
     assert build("icpx -fsycl -g -c $S/alone.cpp").count("remark:") == 1
 
@@ -248,8 +278,9 @@ def test_damaged_inputs_are_left_for_the_linker(build, machine, tmp_path):
     script(machine.lib.parent / "bin/icpx", "echo linked")
     launcher = urpack_json(*request("cmake", machine.root, "80"), "--prefix=apps")["launcher"]
     build("cp $S/uses.o $S/defines.o .; ar rc fat.a *.o; ar rcT thin.a *.o")
-    chance, names = random.Random(1), []
-    for whole in [Path(name).read_bytes() for name in ("defines.o", "fat.a", "thin.a")] * 100:
+    build("$PLAIN -flto -c $S/alone.cpp")
+    chance, names, samples = random.Random(1), [], ("defines.o", "fat.a", "thin.a", "alone.o")
+    for whole in [Path(name).read_bytes() for name in samples] * 100:
         damaged = bytearray(whole[: chance.choice([None, chance.randrange(len(whole))])])
         for _ in range(len(damaged) // 50):
             damaged[chance.randrange(len(damaged))] = chance.choice(b"\0\xff/9")

@@ -1,6 +1,7 @@
 #include "node/launcher/finish.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <gnu/lib-names.h>
 #include <stdint.h>
 #include <string.h>
@@ -288,6 +289,43 @@ static struct names outputs_of(struct pool *pool, const struct invocation *invoc
 	return outputs;
 }
 
+/*
+ * For link-time optimisation icpx would write bitcode, which cannot hold the GPU's code. But
+ * control-flow integrity works only with it; such an object is left for icpx to link.
+ */
+static bool must_undo_lto(const struct invocation *invocation)
+{
+	FOR_EACH(word, invocation->words)
+		if (text_starts(*word, "-fsanitize=") && text_matches(*word, "[=,]cfi"))
+			return false;
+	return invocation_has(invocation, "-flto") || invocation_has(invocation, "-ipo") ||
+	       invocation_has(invocation, "-fast");
+}
+
+/* For "-o -". The compiler's output goes to a file, where it is finished. */
+static bool compile_and_print(struct job job, struct names command, int *status, struct error *err)
+{
+	AUTO_POOL struct pool pool = { 0 };
+	AUTO_FD int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+	const char *directory;
+	struct bytes object;
+
+	if (!step_directory(&pool, &directory, err))
+		return false;
+
+	const char *path = path_join(&pool, directory, "output.o");
+
+	if (!freopen(path, "w", stdout))
+		return fail_errno(err, "cannot write %s: %m", path);
+	if (!step_run(command, NULL, status, err))
+		return false;
+	if (*status != 0)
+		return true;
+	return finish_object(job, path, err) && file_read(&pool, path, SIZE_MAX, &object, err) &&
+	       (file_write_all(output, object) ||
+		fail_errno(err, "cannot write the object to standard output: %m"));
+}
+
 bool finish_compile(struct pool *pool, const struct settings *settings,
 		    const struct invocation *invocation, const struct site_flags *flags,
 		    int *status, struct error *err)
@@ -299,11 +337,11 @@ bool finish_compile(struct pool *pool, const struct settings *settings,
 	names_add(pool, &command, settings->compiler);
 	names_extend(pool, &command, flags->added);
 	names_extend(pool, &command, flags->words);
-	/* For link-time optimisation icpx would write bitcode, which cannot hold the GPU's code. */
-	if (invocation_has(invocation, "-flto") || invocation_has(invocation, "-ipo") ||
-	    invocation_has(invocation, "-fast"))
+	if (must_undo_lto(invocation))
 		names_add_all(pool, &command, "-fno-lto", "-fno-whole-program-vtables",
 			      "-Qunused-arguments", NULL);
+	if (text_equal(invocation->output, "-"))
+		return compile_and_print(job, command, status, err);
 	if (!step_run(command, NULL, status, err))
 		return false;
 	/* Where one of several sources fails, the others still have their objects. */

@@ -29,11 +29,9 @@ static void add_object(struct scan *scan, struct bytes content)
 	AUTO_POOL struct pool scratch = { 0 };
 	struct units *all = &scan->file.units;
 	struct object object;
-
-	if (!object_read(&scratch, content, &object))
-		return;
-
-	struct units units = units_in(scan->pool, &object);
+	struct units units = object_read(&scratch, content, &object)
+				     ? units_in(scan->pool, &object)
+				     : units_in_bundle(scan->pool, content);
 
 	FOR_EACH(unit, units)
 		LIST_ADD(scan->pool, *all, *unit);

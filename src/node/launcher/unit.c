@@ -10,7 +10,6 @@
 #include "lib/host/elf.h"
 #include "node/vendor/compiler.h"
 
-#define BUNDLE_SECTION "__CLANG_OFFLOAD_BUNDLE__"
 #define UNIT_SECTION ".oneapi_ur."
 /* icpx would take the finished images for a bundle if they kept its name for them. */
 #define IMAGE_SECTION ".sycl_image."
@@ -23,7 +22,7 @@
 
 static bool is_bitcode(const struct object_section *section)
 {
-	return text_starts(section->name, BUNDLE_SECTION "sycl-") &&
+	return text_starts(section->name, BUNDLE_MARK "sycl-") &&
 	       !(section->header.sh_flags & SHF_ALLOC);
 }
 
@@ -87,16 +86,34 @@ struct units units_in(struct pool *pool, const struct object *object)
 			struct unit *unit = unit_named(pool, &units, NULL);
 
 			LIST_ADD(pool, unit->bitcodes,
-				 { text_copy(pool, section->name + strlen(BUNDLE_SECTION)),
+				 { text_copy(pool, section->name + strlen(BUNDLE_MARK)),
 				   section->data });
-		} else if (text_starts(section->name, BUNDLE_SECTION "sycl-")) {
+		} else if (text_starts(section->name, BUNDLE_MARK "sycl-")) {
 			units.has_linked_images = true;
 		}
 	}
 	return units;
 }
 
-const char *bitcode_arch(struct pool *pool, const struct bitcode *bitcode)
+struct units units_in_bundle(struct pool *pool, struct bytes file)
+{
+	struct bundle_entries entries;
+	struct units units = { 0 };
+
+	if (!offload_bundle_read(pool, file, &entries))
+		return units;
+	FOR_EACH(entry, entries) {
+		if (!text_starts(entry->target, "sycl-"))
+			continue;
+
+		struct unit *unit = unit_named(pool, &units, NULL);
+
+		LIST_ADD(pool, unit->bitcodes, *entry);
+	}
+	return units;
+}
+
+const char *bitcode_arch(struct pool *pool, const struct bundle_entry *bitcode)
 {
 	if (!text_starts(bitcode->target, "sycl-"))
 		return NULL;
@@ -221,9 +238,9 @@ static size_t *copy_sections(struct group *group, const struct object *images)
 		if (!(section.header.sh_flags & SHF_ALLOC) || section.header.sh_type == SHT_NOTE ||
 		    text_equal(section.name, ".eh_frame"))
 			continue;
-		if (text_starts(section.name, BUNDLE_SECTION))
+		if (text_starts(section.name, BUNDLE_MARK))
 			section.name = text_format(pool, IMAGE_SECTION "%s",
-						   section.name + strlen(BUNDLE_SECTION));
+						   section.name + strlen(BUNDLE_MARK));
 		/* Strings are found by their distance from the section's start, so none may move.
 		 */
 		section.header.sh_flags &= ~(Elf64_Xword)(SHF_MERGE | SHF_STRINGS | SHF_LINK_ORDER);
@@ -309,11 +326,10 @@ static void empty_bundle(struct object *object)
 	bool has_others = false;
 
 	FOR_EACH(section, object->sections)
-		has_others |= text_starts(section->name, BUNDLE_SECTION) && !is_bitcode(section) &&
-			      !text_starts(section->name, BUNDLE_SECTION "host-");
+		has_others |= text_starts(section->name, BUNDLE_MARK) && !is_bitcode(section) &&
+			      !text_starts(section->name, BUNDLE_MARK "host-");
 	FOR_EACH(section, object->sections)
-		if (is_bitcode(section) ||
-		    (!has_others && text_starts(section->name, BUNDLE_SECTION)))
+		if (is_bitcode(section) || (!has_others && text_starts(section->name, BUNDLE_MARK)))
 			*section = excluded_section(".oneapi_ur", (struct bytes){ "", 0 });
 }
 
@@ -370,11 +386,11 @@ struct bytes unit_as_bundle(struct pool *pool, const struct unit *unit)
 	struct object object = object_empty(pool);
 
 	FOR_EACH(bitcode, unit->bitcodes) {
-		const char *name = text_format(pool, BUNDLE_SECTION "%s", bitcode->target);
+		const char *name = text_format(pool, BUNDLE_MARK "%s", bitcode->target);
 
 		object_add_section(&object, excluded_section(name, bitcode->data));
 	}
-	object_add_section(&object, excluded_section(BUNDLE_SECTION "host-x86_64-unknown-linux-gnu",
+	object_add_section(&object, excluded_section(BUNDLE_MARK "host-x86_64-unknown-linux-gnu",
 						     (struct bytes){ "", 1 }));
 	return object_write(&object);
 }

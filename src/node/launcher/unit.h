@@ -11,15 +11,11 @@
 
 #include "lib/base/names.h"
 #include "node/launcher/object.h"
-
-struct bitcode {
-	const char *target; /* "sycl-nvptx64-nvidia-cuda-sm_80" */
-	struct bytes data;
-};
+#include "node/vendor/offload_bundle.h"
 
 struct unit {
 	const char *id; /* NULL for a bundle as icpx left it */
-	struct LIST_OF(struct bitcode) bitcodes; /* none for an object of --offload-new-driver */
+	struct bundle_entries bitcodes; /* none for an object of --offload-new-driver */
 	bool finished;
 	bool exports; /* it defines functions or variables that another file's kernels may use */
 	struct names options; /* the invocation.device_link_options that it was finished with */
@@ -36,8 +32,11 @@ struct units {
 /* They borrow the bitcode's data from the object. */
 struct units units_in(struct pool *pool, const struct object *object);
 
+/* For link-time optimisation icpx writes a bare bundle, which no other linker can read. */
+struct units units_in_bundle(struct pool *pool, struct bytes file);
+
 /* "sm_80", "gfx90a" or "spir64"; NULL for a target of another kind. */
-const char *bitcode_arch(struct pool *pool, const struct bitcode *bitcode);
+const char *bitcode_arch(struct pool *pool, const struct bundle_entry *bitcode);
 
 /*
  * Replaces the object's bundle, which `unit` describes, by a group. `images` is the output of

@@ -13,8 +13,8 @@
 
 #include "lib/base/text.h"
 #include "node/doctor/survey/kernel_names.h"
+#include "node/vendor/offload_bundle.h"
 
-#define BUNDLE_SECTION "__CLANG_OFFLOAD_BUNDLE__"
 #define TARGET_MARK "sycl-"
 #define ZSTD_LIBRARY "libzstd.so.1"
 #define ZSTD_MAGIC 0xfd2fb528u
@@ -153,7 +153,7 @@ static bool add_listed(struct image_reader *reader, struct bytes list)
 		if (section == reader->constants)
 			reader->constants = NULL;
 		/* OpenMP's images are in the same list. */
-		if (!image.target && text_starts(section->name, BUNDLE_SECTION))
+		if (!image.target && text_starts(section->name, BUNDLE_MARK))
 			continue;
 		if (!kernel_names_of_image(reader->pool, &reader->kernels, entry.address,
 					   &image.kernels))
@@ -192,7 +192,7 @@ bool device_code_read(struct pool *pool, const char *name, struct bytes file,
 	struct elf_section *list = elf_section_named(sections, ".tgtimg");
 	struct elf_section *pointers = elf_section_named(sections, RELOCATED_DATA);
 	struct image_reader reader = { .pool = pool,
-				       .kernels = { sections },
+				       .kernels.sections = sections,
 				       .images = &code->images,
 				       .constants = elf_section_named(sections, ".rodata"),
 				       .unpack_budget = file.size * MOST_UNPACKED_PER_BYTE };

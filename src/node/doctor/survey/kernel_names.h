@@ -9,8 +9,7 @@
 /* Start from { sections }, after elf_relocate() has filled in the pointers of RELOCATED_DATA. */
 struct kernel_reader {
 	struct elf_sections sections;
-	size_t last_found; /* images are described in their order, so the search goes on from here
-			    */
+	size_t last_found; /* images are described in order, so the search goes on from here */
 };
 
 #define RELOCATED_DATA ".data.rel.ro"
