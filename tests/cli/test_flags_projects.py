@@ -36,7 +36,8 @@ def launch(echoing, tmp_path):
     def added_to(*words):
         result = run(made["launcher"], *words)
         assert (cuda in result.stdout) == (tuning in result.stdout)
-        got = [word for word in result.stdout.splitlines() if word != tuning]
+        for_gpus = (tuning, "-Xarch_device", "-Wno-error=pass-failed")
+        got = [word for word in result.stdout.splitlines() if word not in for_gpus]
         assert got[-len(words) :] == list(words)
         return [paths.get(word, word) for word in got[: -len(words)]], result.stderr
 

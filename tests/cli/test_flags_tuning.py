@@ -159,6 +159,15 @@ def test_a_loop_with_a_variable_step_is_unrolled_once(icpx, options):
     assert kernel(icpx["launcher"], work, options).count("rcp.approx") == 4 + 1
 
 
+def test_a_pragma_that_the_gpus_compiler_cannot_follow_is_no_error(icpx, tmp_path):
+    work = "#pragma clang loop unroll(full)\nfor (int i = 1; i < (int)p[0]; i++) p[i] *= p[i + 3];"
+    assert "mul." in kernel(icpx["flags"], work)
+    made = urpack_json(*request("cmake", conda_prefix("oneapi-2025.3"), "gfx90a"), "--prefix=amd")
+    command = [made["launcher"], "-fsycl", "-Werror", "-c", source_of(tmp_path, work)]
+    assert "warning: loop not unrolled" in run(*command).stderr
+    assert "error: loop not unrolled" in run(*command, "-Werror=pass-failed", status=1).stderr
+
+
 def test_only_nvidias_code_gets_the_options(tmp_path):
     oneapi = conda_prefix("oneapi-2025.3")
     made = urpack_json(*request("cmake", oneapi), "--prefix", tmp_path)

@@ -187,6 +187,9 @@ struct site_flags site_flags_for(struct pool *pool, const struct settings *setti
 	}
 	if (flags.gpus.count && invocation->no_rdc)
 		names_add(pool, &flags.added, DEFINE_EXTERNAL);
+	/* For Intel's devices icpx never reports a loop's pragma that it could not follow. */
+	if (flags.gpus.count)
+		names_add_all(pool, &flags.added, "-Xarch_device", "-Wno-error=pass-failed", NULL);
 	if (left_out.count)
 		step_warn(TARGETS_OPTION "%s leaves out %s, so this gets no code for those GPUs; "
 					 "remove it, or write %s",
