@@ -97,7 +97,7 @@ def test_its_deb(kit, suite):
     system, tree = Builder(suite), release_tree()
     assert_no_compiler_warning(system.shell(f"cd {tree} && dpkg-buildpackage --no-sign"))
     shutil.rmtree(tree)
-    lintian(*Path().glob("urpack_*.dsc"), *Path().glob("urpack_*.deb"))
+    assert "W:" not in lintian(*Path().glob("urpack_*.dsc"), *Path().glob("urpack_*.deb"))
     system.shell("dpkg --install urpack_*.deb")
     system.build_adapter(kit)
 
