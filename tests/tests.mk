@@ -23,7 +23,7 @@ $(UNITS): %: %.o $(OBJECTS)
 	$(call STEP,LINK)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LINK_FLAGS) -lcmocka
 
 test: $(BUILD)/urpack $(UNITS)
-	URPACK_BUILD=$(BUILD) $(PYTHON) -m pytest $(WORKERS) $(TESTS)
+	URPACK_BUILD=$(BUILD) $(PYTHON) -m pytest -c tests/pytest.ini $(WORKERS) $(TESTS)
 
 check-slow: SELECTION := --slow -m slow
 check-full: SELECTION := --exhaustive
