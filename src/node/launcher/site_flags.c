@@ -185,20 +185,20 @@ struct site_flags site_flags_for(struct pool *pool, const struct settings *setti
 		FOR_EACH(arch, archs)
 			LIST_ADD(pool, flags.gpus, { site->backend, *arch });
 	}
-	if (flags.gpus.count && invocation->no_rdc)
-		names_add(pool, &flags.added, DEFINE_EXTERNAL);
-	/* For Intel's devices icpx never reports a loop's pragma that it could not follow. */
-	if (flags.gpus.count)
-		names_add_all(pool, &flags.added, "-Xarch_device", "-Wno-error=pass-failed", NULL);
 	if (left_out.count)
 		step_warn(TARGETS_OPTION "%s leaves out %s, so this gets no code for those GPUs; "
 					 "remove it, or write %s",
 			  invocation->targets, names_join(pool, left_out, " "),
 			  names_join(pool, settings->target_flags, " "));
-	if (flags.gpus.count)
-		respell(pool, invocation, given, targets, &flags);
+	if (!flags.gpus.count)
+		return flags;
+	if (invocation->no_rdc)
+		names_add(pool, &flags.added, DEFINE_EXTERNAL);
+	/* For Intel's devices icpx never reports a loop's pragma that it could not follow. */
+	names_add_all(pool, &flags.added, "-Xarch_device", "-Wno-error=pass-failed", NULL);
+	respell(pool, invocation, given, targets, &flags);
 	/* A GPU's compiler can keep to parentheses only by regrouping nothing at all. */
-	if (flags.gpus.count && names_has(invocation->words, "-fprotect-parens"))
+	if (names_has(invocation->words, "-fprotect-parens"))
 		add_last(pool, invocation, &flags, "-Xarch_device", "-fno-associative-math");
 	if (is_tuned)
 		adjust_tuning(pool, invocation, &flags);
