@@ -36,10 +36,13 @@ def launch(echoing, tmp_path):
     def added_to(*words):
         result = run(made["launcher"], *words)
         assert (cuda in result.stdout) == (tuning in result.stdout)
-        for_gpus = (tuning, "-Xarch_device", "-Wno-error=pass-failed")
-        got = [word for word in result.stdout.splitlines() if word not in for_gpus]
+        got = [word for word in result.stdout.splitlines() if word != tuning]
         assert got[-len(words) :] == list(words)
-        return [paths.get(word, word) for word in got[: -len(words)]], result.stderr
+        added = got[: -len(words)]
+        if cuda in added or rocm in added:
+            assert added[-2:] == ["-Xarch_device", "-Wno-error=pass-failed"]
+            del added[-2:]
+        return [paths.get(word, word) for word in added], result.stderr
 
     return added_to
 
